@@ -2,6 +2,7 @@
 
     python neural_network.py                  train on MNIST: about 97.7% right, in seconds
     python neural_network.py --gradcheck      prove that the gradients are right
+    python neural_network.py --predict 7.jpg  read a photo of your own digit
     python neural_network.py --help           every setting is also a flag
 
 To experiment, type over a value in Settings and run it again. The file reads in the order in
@@ -24,7 +25,6 @@ import os
 import re
 import sys
 import tempfile
-import textwrap
 import time
 import warnings
 import zlib
@@ -37,9 +37,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
+from PIL import Image, ImageOps
 
 if TYPE_CHECKING:  # matplotlib is slow to load, so it waits until there is something to draw
-    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 Array = NDArray[Any]
@@ -62,7 +62,7 @@ class Settings(NamedTuple):
     activation: str = "relu"  # relu, tanh, sigmoid, or one that you add to ACTIVATIONS
     loss: str = "cross-entropy"  # cross-entropy (on softmax) or squared
     init_scale: float | None = None  # start with weights in -X..X; None: He or Xavier
-    dropout: float = 0.1  # chance that a hidden unit sits out a training example
+    dropout: float = 0.05  # chance that a hidden unit sits out a training example
     l2: float = 0.0  # penalty on large weights, against overfitting: try 0.0001
     # The training
     optimizer: str = "sgd"  # sgd, momentum (same rate as sgd) or adam (far lower rate)
@@ -85,6 +85,10 @@ PRESETS: dict[str, dict[str, Any]] = {
     "spirals": dict(data="spirals", noise=0.04, train_size=400, validation=0.2, hidden=[16],
                     activation="tanh", dropout=0, l2=0.0001, optimizer="adam", learning_rate=0.1,
                     batch_size=32, epochs=1000),
+    "fast": dict(hidden=[256], dropout=0, optimizer="momentum", learning_rate=2.0,
+                 batch_size=128, epochs=4, validation=0.05),
+    "best": dict(hidden=[512, 256], dropout=0, distort=True, optimizer="adam", learning_rate=0.002,
+                 batch_size=256, epochs=60, validation=0.02),
 }
 # fmt: on
 
@@ -154,7 +158,7 @@ def read_idx(path: Path, name: str, must_be_mnist: bool) -> Array:
     kind, dimensions = ("images", 3) if "images" in name else ("labels", 1)
     try:
         with path.open("rb") as raw:
-            file = gzip.open(raw) if raw.peek().startswith(b"\x1f\x8b") else raw
+            file = gzip.GzipFile(fileobj=raw) if raw.peek().startswith(b"\x1f\x8b") else raw
             if file.read(4) != bytes([0, 0, 8, dimensions]):
                 raise ValueError(f"it holds something other than IDX {kind}, such as a web page")
             shape = [int.from_bytes(file.read(4), "big") for _ in range(dimensions)]
@@ -321,7 +325,7 @@ class Activation(NamedTuple):
 
 
 def sigmoid(x: Array) -> Array:
-    return 1 / (1 + np.exp(-x))
+    return np.asarray(1 / (1 + np.exp(-x)))
 
 
 # To add your own, add a line here and prove its slope with --activation NAME --gradcheck.
@@ -499,7 +503,7 @@ def check_gradients(
     worst = {}
     for i, (values, slopes) in enumerate(zip(parameters(network), parameters(gradients))):
         name, errors = f"layer {i // 2} {Layer._fields[i % 2]}", []
-        for index in [*rng.integers(values.size, size=20), np.abs(slopes).argmax()]:
+        for index in np.append(rng.integers(values.size, size=20), np.abs(slopes).argmax()):
             # A large nudge can cross a kink and a small one drowns in rounding, so try several.
             # A right slope matches at one of them; a wrong slope matches at none.
             slope = slopes.flat[index]
@@ -518,16 +522,7 @@ def check_gradients(
 # An epoch shuffles the training examples and takes one step for each batch of them. Now and then
 # the network is scored, also on examples it never trains on: only those show what it has learned.
 
-MODEL_FORMAT = 1
-
-
-class Model(NamedTuple):
-    network: Network
-    shape: tuple[int, ...]  # as in Data
-    scaling: Array
-    settings: Settings
-    curves: Array  # rows of: epoch, training loss and accuracy, held-out loss and accuracy
-    test_accuracy: float
+Batch = tuple[Array, Array, list[Array]]  # inputs, targets and dropout masks
 
 
 def dropout_masks(count: int, settings: Settings, rng: Generator) -> list[Array]:
@@ -537,39 +532,33 @@ def dropout_masks(count: int, settings: Settings, rng: Generator) -> list[Array]
     return [(rng.random((count, size), np.float32) < keep) / keep for size in sizes]
 
 
-def make_warps(shape: tuple[int, ...], count: int, rng: Generator) -> Array:
+def make_warps(shape: tuple[int, ...], rng: Generator) -> Array:
     """Each row lists, for every pixel of a warped image, the pixel of the original to copy."""
-    height, width = shape
-    centre = np.array([[height - 1], [width - 1]]) / 2
+    count = min(1000, 1 + 10**6 // math.prod(shape))  # images share them: making one is slow
+    centre = (np.reshape(shape, (2, 1)) - 1) / 2
     places = (np.indices(shape).reshape(2, -1) - centre) / max(shape)  # (2, pixels), within ±0.5
-    # Rotate, scale and shear with a matrix near the identity, and then shift.
-    matrices = np.eye(2) + rng.normal(0, A_, (count, 2, 2))
-    moved = matrices @ places + rng.normal(0, S_, (count, 2, 1))
-    # Elastic: each point of a coarse grid drags its neighbourhood in a random direction.
-    anchors = np.indices((G_, G_)).reshape(2, -1, 1) / (G_ - 1) - 0.5
-    reach = np.exp(-((places[:, None] - anchors) ** 2).sum(axis=0) / R_)  # (anchors, pixels)
-    moved += rng.normal(0, E_, (count, 2, G_ * G_)) @ reach
+    # Rotate, scale and shear with a random matrix near the identity, and then shift.
+    matrices = np.eye(2) + rng.normal(0, 0.08, (count, 2, 2))
+    moved = matrices @ places + rng.normal(0, 0.02, (count, 2, 1))  # (count, 2, pixels)
+    # Elastic: each point of a 5 x 5 grid drags its neighbourhood in a random direction.
+    anchors = np.indices((5, 5)).reshape(2, 25, 1) / 4 - 0.5
+    reach = np.exp(-((places[:, None] - anchors) ** 2).sum(axis=0) / 0.04)  # (25, pixels)
+    moved += rng.normal(0, 0.028, (count, 2, 25)) @ reach
     pixels = np.rint(moved * max(shape) + centre).astype(np.intp)
-    return np.ravel_multi_index((pixels[:, 0], pixels[:, 1]), shape, mode="clip")
-
-
-A_, S_, G_, R_, E_ = 0.08, 0.025, 5, 0.04, 0.03
+    return np.asarray(np.ravel_multi_index((pixels[:, 0], pixels[:, 1]), shape, mode="clip"))
 
 
 def distort(images: Array, warps: Array, rng: Generator) -> Array:
-    sources = warps[rng.integers(len(warps), size=len(images))]  # (images, pixels)
+    sources: Array = warps[rng.integers(len(warps), size=len(images))]  # (images, pixels)
     sources += np.arange(len(images))[:, None] * images.shape[1]  # where each image starts
     return images.take(sources)
 
 
-Batch = tuple[Array, Array, list[Array]]  # inputs, targets and dropout masks
-
-
 def batches(data: Data, settings: Settings, rng: Generator) -> Iterator[Batch]:
-    """One epoch. Examples are prepared some 500 at a time, far faster than singly or all at once."""
+    """One epoch. Examples are prepared in blocks: far faster than singly, or than all at once."""
     order = rng.permutation(len(data.train.labels))
-    warps = make_warps(data.shape, 1000, rng) if settings.distort else None
-    block = settings.batch_size * math.ceil(500 / settings.batch_size)
+    warps = make_warps(data.shape, rng) if settings.distort else None
+    block = settings.batch_size * math.ceil(256 / settings.batch_size)
     for first in range(0, len(order), block):
         inputs, labels = take(data.train, order[first : first + block])
         inputs = normalize(inputs if warps is None else distort(inputs, warps, rng), data.scaling)
@@ -620,7 +609,7 @@ def held_out_name(settings: Settings) -> str:
 def train(network: Network, data: Data, settings: Settings, rng: Generator) -> Array:
     """Change the network in place, and return the curves (see Model)."""
     memories = [Memory(np.zeros_like(array), np.zeros_like(array)) for array in parameters(network)]
-    scored = [take(data.train, slice(5000)), data.validation if settings.validation else data.test]
+    scored = take(data.train, slice(5000)), data.validation if settings.validation else data.test
     steps = math.ceil(len(data.train.labels) / settings.batch_size)  # in one epoch
     scorings = min(math.ceil(15 / settings.epochs), math.ceil(steps / 250))  # enough for a curve
     checkpoints = {steps * (i + 1) // scorings for i in range(scorings)}
@@ -630,19 +619,37 @@ def train(network: Network, data: Data, settings: Settings, rng: Generator) -> A
             done = (epoch - 1 + (step - 1) / steps) / settings.epochs  # from 0 up to 1
             rate = settings.learning_rate * (1 - done if settings.decay else 1)
             learn(network, batch, memories, rate, settings)
-            if step * settings.batch_size % 1000 < settings.batch_size:
+            if step * settings.batch_size % 1000 < settings.batch_size:  # every 1,000 examples
                 show_progress(f"Epoch {epoch}: step {step} of {steps}")
             if step in checkpoints:
                 seen, unseen = (score(network, examples, data, settings) for examples in scored)
                 curves.append([epoch - 1 + step / steps, *seen, *unseen])
         if epoch % math.ceil(settings.epochs / 20) == 0 or epoch == settings.epochs:
-            print(f"Epoch {epoch:<4} training loss {seen[0]:.4f}, accuracy {seen[1]:7.2%} | "
-                  f"{held_out_name(settings)} loss {unseen[0]:.4f}, accuracy {unseen[1]:7.2%}")  # fmt: skip
+            report = "{} loss {:.4f}, accuracy {:7.2%}".format
+            left, right = report("training", *seen), report(held_out_name(settings), *unseen)
+            print(f"Epoch {epoch:<4} {left} | {right}")
     return np.array(curves)
 
 
+MODEL_FORMAT = 1  # docs/reference.md describes it
+
+
+class Model(NamedTuple):
+    network: Network
+    shape: tuple[int, ...]  # shape and scaling are as in Data
+    scaling: Array
+    settings: Settings
+    curves: Array  # rows of: epoch, training loss and accuracy, held-out loss and accuracy
+    test_accuracy: float
+
+
+def class_scores(model: Model, inputs: Array) -> Array:
+    outputs = predict(model.network, inputs, model.scaling, model.settings)
+    return LOSSES[model.settings.loss].scores(outputs)
+
+
 def save_model(model: Model, path: Path) -> None:
-    arrays = model._asdict() | {"settings": json.dumps(model.settings._asdict())}
+    arrays: dict[str, Any] = model._asdict() | {"settings": json.dumps(model.settings._asdict())}
     for i, layer in enumerate(arrays.pop("network")):
         arrays |= {f"weights_{i}": layer.weights, f"biases_{i}": layer.biases[0]}
     with whole_file(path) as partial, partial.open("wb") as file:
@@ -651,29 +658,31 @@ def save_model(model: Model, path: Path) -> None:
 
 
 def load_model(path: Path) -> Model:
-    advice = "Delete it to train a new one."
+    cause = "it is damaged. Delete it to train a new one"
     try:
         with path.open("rb") as raw, np.load(raw) as file:
-            if file["format_version"] > MODEL_FORMAT:
-                raise ValueError("it has a newer format, and needs a newer version of this script")
-            saved = json.loads(str(file["settings"]))
-            settings = Settings(**{name: saved[name] for name in Settings._fields if name in saved})
-            layers = range(len(settings.hidden) + 1)
-            network = [Layer(file[f"weights_{i}"], file[f"biases_{i}"][None]) for i in layers]
-            shape, curves = (
-                tuple(file["shape"].tolist()),
-                file["curves"].reshape(-1, 5).astype(float),
-            )
-            accuracy = float(file["test_accuracy"])
-            return Model(network, shape, file["scaling"], settings, curves, accuracy)
-    except Exception as error:  # a damaged zip file can fail in a dozen ways
-        raise Problem(f"Cannot read the model {path} ({error}). {advice}") from error
+            saved = dict(file)
+        if saved["format_version"] <= MODEL_FORMAT:
+            chosen = json.loads(str(saved["settings"]))
+            settings = Settings(**{k: v for k, v in chosen.items() if k in Settings._fields})
+            shape, network = tuple(saved["shape"].tolist()), []
+            for i, inputs in enumerate([math.prod(shape), *settings.hidden]):
+                biases = np.asarray_chkfinite(saved[f"biases_{i}"]).reshape(1, -1)
+                weights = np.asarray_chkfinite(saved[f"weights_{i}"]).reshape(inputs, biases.size)
+                network.append(Layer(weights, biases))
+            curves, accuracy = np.vstack(list(saved["curves"])), float(saved["test_accuracy"])
+            return Model(network, shape, saved["scaling"], settings, curves, accuracy)
+        cause = "it has a newer format. Get the newer script, or delete it"
+    except Exception:  # a damaged zip file can fail in a dozen ways
+        pass
+    raise Problem(f"Cannot read {path}: {cause}.")
 
 
 # ==== 7 Pictures ==================================================================================
 # One function for each figure. Nothing here changes what the network learns.
 
 BLUE, ORANGE, GREEN, RED, GREY = "#0072b2", "#d55e00", "#00795a", "#c4122f", "#aaaaaa"
+Reading = tuple[str, Image.Image, Array, Array]  # a name, the picture, its 28 x 28 image, scores
 
 
 def new_figure(title: str, width: float, height: float) -> "Figure":
@@ -686,24 +695,26 @@ def new_figure(title: str, width: float, height: float) -> "Figure":
 
 
 def save_figure(figure: "Figure", path: Path) -> None:
-    with whole_file(path) as partial:
+    with whole_file(path) as partial, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph|Matplotlib currently")  # a letter the font lacks
         figure.savefig(partial, format="png", pil_kwargs={"compress_level": 2})
     print(f"Saved {path}")
 
 
 def draw_grid(
-    axes: "Axes", images: Array, captions: list[str], columns: int, colours: Sequence[str] = ()
-) -> None:
+    figure: "Figure", images: Array, captions: list[str], columns: int = 10, left: float = 0.02
+) -> "Figure":
     """Captioned images, all on one set of axes: an axes for each would take seconds."""
+    axes = figure.add_axes((left, 0.01, 0.98 - left, 0.88), anchor="N")
     shades, limits = ("RdBu_r", (-1, 1)) if images.dtype.kind == "f" else ("gray", (0, None))
     for i, (image, caption) in enumerate(zip(images, captions)):
-        x, y = i % columns * 1.12, i // columns * 1.5
+        x, y = i % columns * 1.15, i // columns * 1.5
         axes.imshow(image, shades, extent=(x, x + 1, y + 1, y), interpolation="none", clim=limits)
-        colour = colours[i] if colours else "black"
+        colour = {"✓": GREEN, "✗": RED}.get(caption[0], "black")
         axes.text(x + 0.5, y + 1.06, caption, ha="center", va="top", size=9, color=colour)
-    rows = max(1, math.ceil(len(captions) / columns))
-    axes.set(xlim=(-0.06, columns * 1.12 - 0.06), ylim=(rows * 1.5 - 0.1, -0.05), anchor="N")
+    axes.set(xlim=(-0.1, columns * 1.15), ylim=(len(captions[::columns]) * 1.5, -0.05))
     axes.set_axis_off()
+    return figure
 
 
 def draw_samples(data: Data, settings: Settings) -> "Figure":
@@ -711,30 +722,27 @@ def draw_samples(data: Data, settings: Settings) -> "Figure":
     title, captions = "Training examples and their labels", [str(label) for label in labels]
     if settings.distort:
         rng = np.random.default_rng(settings.seed)
-        warped = distort(np.tile(inputs, (3, 1)), make_warps(data.shape, 1000, rng), rng)
+        warped = distort(np.tile(inputs, (3, 1)), make_warps(data.shape, rng), rng)
         inputs = np.concatenate([inputs, warped])
         title = "Training examples (top row) and three warps of each"
         captions += [f"{label}, warped" for label in labels] * 3
-    figure = new_figure(title, 9, 5)
-    axes = figure.add_axes((0.02, 0.01, 0.96, 0.89))
-    draw_grid(axes, inputs.reshape(-1, *data.shape), captions, min(10, len(labels)))
-    return figure
+    images = inputs.reshape(-1, *data.shape)
+    return draw_grid(new_figure(title, 9, 5), images, captions, min(10, len(labels)))
 
 
 def draw_curves(model: Model, previous: Model | None) -> "Figure":
     figure = new_figure(f"Learning curves (test accuracy {model.test_accuracy:.2%})", 10, 4.2)
     left, right = figure.subplots(1, 2, gridspec_kw={"left": 0.08, "right": 0.98, "bottom": 0.13})
-    runs = [(previous, "previous ", GREY, GREY)] if previous else []
-    for run, prefix, seen, unseen in [*runs, (model, "", BLUE, ORANGE)]:
-        names = ["training", held_out_name(run.settings)]
-        for column, name, colour, line in zip((1, 3), names, (seen, unseen), ("--", "-")):
+    runs = [(previous, "previous ", (GREY, GREY))] if previous else []
+    for run, prefix, colours in [*runs, (model, "", (BLUE, ORANGE))]:
+        names = prefix + "training", prefix + held_out_name(run.settings)
+        for column, name, colour, line in zip((1, 3), names, colours, ("--", "-")):
             epochs, loss, accuracy = run.curves[:, [0, column, column + 1]].T
-            style = {"c": colour, "ls": line, "marker": "." if len(epochs) <= 40 else ""}
-            right.plot(epochs, 100 * accuracy, label=f"{prefix}{name}: {accuracy[-1]:.2%}", **style)
+            style = line + "." if len(epochs) <= 40 else line
+            right.plot(epochs, 100 * accuracy, style, c=colour, label=f"{name}: {accuracy[-1]:.2%}")
             if run.settings.loss == model.settings.loss:
-                left.plot(epochs, loss, label=f"{prefix}{name}: {loss[-1]:.4f}", **style)
-    if left.dataLim.ymax > 50 * left.dataLim.ymin > 0:
-        left.set_yscale("log")
+                left.plot(epochs, loss, style, c=colour, label=f"{name}: {loss[-1]:.3g}")
+    left.set_yscale("log" if left.dataLim.ymax > 50 * left.dataLim.ymin > 0 else "linear")
     for axes, label in ((left, f"{model.settings.loss} loss"), (right, "accuracy (%)")):
         axes.set(xlabel="epochs", ylabel=label, xlim=(0, None))
         axes.grid(alpha=0.25)
@@ -744,86 +752,221 @@ def draw_curves(model: Model, previous: Model | None) -> "Figure":
 
 def draw_predictions(data: Data, scores: Array) -> "Figure":
     guesses, labels = scores.argmax(axis=1), data.test.labels
-    mistakes = np.flatnonzero(guesses != labels)[:5]
-    shown = np.sort(
-        [*mistakes, *np.setdiff1d(np.arange(len(labels)), mistakes)[: 40 - len(mistakes)]]
-    )
-    right = guesses[shown] == labels[shown]
-    captions = [
-        f"✓ {guesses[i]}" if ok else f"✗ {guesses[i]}, not {labels[i]}"
-        for i, ok in zip(shown, right)
-    ]
-    note = f", with {len(mistakes)} of its mistakes put in on purpose" if len(mistakes) else ""
+    wrong = guesses != labels
+    shown = np.union1d(np.flatnonzero(wrong)[:5], np.arange(min(40, len(labels))))
+    shown = np.delete(shown, np.flatnonzero(~wrong[shown])[: len(shown[40:])])  # back to 40
+    captions = [f"✗ {guesses[i]}, not {labels[i]}" if wrong[i] else f"✓ {labels[i]}" for i in shown]
+    note = ", picked to include some mistakes" if wrong.any() else ""
     figure = new_figure(f"The network's answers on test examples{note}", 9, 5)
-    images = data.test.inputs[shown].reshape(-1, *data.shape)
-    colours = [GREEN if ok else RED for ok in right]
-    draw_grid(figure.add_axes((0.02, 0.01, 0.96, 0.89)), images, captions, 10, colours)
-    return figure
+    return draw_grid(figure, data.test.inputs[shown].reshape(-1, *data.shape), captions)
 
 
 def draw_mistakes(data: Data, scores: Array) -> "Figure":
-    guesses, labels = scores.argmax(axis=1), data.test.labels
+    guesses, labels, sureness = scores.argmax(axis=1), data.test.labels, scores.max(axis=1)
     wrong = np.flatnonzero(guesses != labels)
-    figure = new_figure(f"Mistakes on the test set: {len(wrong)} of {len(labels)}", 11, 5.4)
-    left, right = figure.add_axes((0.05, 0.1, 0.4, 0.76)), figure.add_axes((0.48, 0.02, 0.5, 0.84))
+    title = f"{len(wrong)} mistakes in {len(labels)}: the confusion matrix and the most confident"
+    figure = new_figure(title, 10, 5.4)
+    axes = figure.add_axes((0.06, 0.1, 0.43, 0.79), xlabel="network's answer", ylabel="true label")
     counts = np.zeros((data.classes, data.classes), int)
     np.add.at(counts, (labels, guesses), 1)
     errors = counts - np.diag(counts.diagonal())
-    left.imshow(errors, "Reds", vmin=0, vmax=1.6 * errors.max() + 1)
-    left.set(title="Confusion matrix", xlabel="the network's answer", ylabel="true label")
+    axes.imshow(errors, "Reds", vmin=0, vmax=1.6 * errors.max() + 1)
     if data.classes <= 20:  # more would not be legible
-        left.set(xticks=range(data.classes), yticks=range(data.classes))
+        axes.set(xticks=range(data.classes), yticks=range(data.classes))
         for label, guess in np.argwhere(counts):
-            left.text(guess, label, counts[label, guess], ha="center", va="center", size=8)
-    surest = wrong[np.argsort(-scores[wrong].max(axis=1))][:20]
-    captions = [f"{guesses[i]}, not {labels[i]}\n{scores[i].max():.1%} sure" for i in surest]
-    draw_grid(right, data.test.inputs[surest].reshape(-1, *data.shape), captions, 5)
-    right.set_title("The most confident errors")
-    return figure
+            axes.text(guess, label, str(counts[label, guess]), ha="center", va="center", size=8)
+    surest = wrong[np.argsort(-sureness[wrong])][:20]
+    captions = [f"✗ {guesses[i]}, not {labels[i]}\n{sureness[i]:.1%}" for i in surest]
+    return draw_grid(figure, data.test.inputs[surest].reshape(-1, *data.shape), captions, 5, 0.51)
 
 
 def draw_weights(model: Model) -> "Figure":
     weights = model.network[0].weights.T  # (units, pixels)
     units = np.sort(np.argsort(-np.linalg.norm(weights, axis=1))[:40])
     images = weights[units] / (np.abs(weights[units]).max(axis=1, keepdims=True) + 1e-12)
-    figure = new_figure(
-        "The strongest first-layer units: ink on red excites, on blue inhibits", 9, 5
-    )
-    axes = figure.add_axes((0.02, 0.01, 0.96, 0.89))
-    draw_grid(axes, images.reshape(-1, *model.shape), [f"unit {unit}" for unit in units], 10)
-    return figure
+    figure = new_figure("The strongest first-layer units: ink on red excites, on blue damps", 9, 5)
+    return draw_grid(figure, images.reshape(-1, *model.shape), [f"unit {unit}" for unit in units])
 
 
 def draw_regions(model: Model, data: Data) -> "Figure":
-    points, labels = data.train
-    low, high = points.min(axis=0) - 0.3, points.max(axis=0) + 0.3
+    low, high = data.train.inputs.min(axis=0) - 0.3, data.train.inputs.max(axis=0) + 0.3
     x, y = np.meshgrid(np.linspace(low[0], high[0], 250), np.linspace(low[1], high[1], 250))
-    grid = np.column_stack([x.ravel(), y.ravel()])
-    outputs = predict(model.network, grid, model.scaling, model.settings)
-    lead = (outputs[:, 1] - outputs[:, 0]).reshape(x.shape)  # above 0 where class 1 wins
+    scores = class_scores(model, np.column_stack([x.ravel(), y.ravel()]))
+    lead = (scores[:, 1] - scores[:, 0]).reshape(x.shape)  # above 0 where class 1 wins
     figure = new_figure(f"Decision regions (test accuracy {model.test_accuracy:.2%})", 7, 6.5)
     axes = figure.add_axes((0.1, 0.13, 0.86, 0.79), xlabel="x", ylabel="y", aspect="equal")
-    axes.contourf(x, y, lead, [-1e38, 0, 1e38], colors=[BLUE, ORANGE], alpha=0.18)
-    for label, colour, marker in ((0, BLUE, "o"), (1, ORANGE, "^")):
-        for name, (points, labels), fill in (
-            ("training", data.train, colour),
-            ("validation", data.validation, "white"),
-        ):
-            mine = points[labels == label]
-            axes.scatter(
-                mine[:, 0],
-                mine[:, 1],
-                18,
-                fill,
-                marker=marker,
-                edgecolors=colour,
-                label=f"class {label}, {name}",
-            )
+    axes.contourf(x, y, lead, [-2, 0, 2], colors=[BLUE, ORANGE], alpha=0.18)
+    for name, part, fill in (("training", data.train, None), ("validation", data.validation, "w")):
+        for label, colour, marker in ((0, BLUE, "o"), (1, ORANGE, "^")):
+            x, y = part.inputs[part.labels == label].T
+            axes.plot(x, y, marker, c=colour, mfc=fill, ms=4, label=f"class {label}, {name}")
     figure.legend(loc="lower center", ncols=4, frameon=False, fontsize=9, handletextpad=0)
     return figure
 
 
+def draw_readings(readings: list[Reading]) -> "Figure":
+    height = 0.6 + 1.7 * len(readings)
+    figure = new_figure("Your picture, what the network saw, and its scores", 8, height)
+    figure.subplots_adjust(left=0.03, right=0.98, top=1 - 0.8 / height, bottom=0.35 / height)
+    layout = {"width_ratios": [1.4, 1, 2.4], "hspace": 0.55, "wspace": 0.3}
+    rows = figure.subplots(len(readings), 3, squeeze=False, gridspec_kw=layout)
+    for (left, middle, right), (name, original, seen, scores) in zip(rows, readings):
+        name = name[-32:].encode(errors="replace").decode()
+        left.set_title(name, size=9, parse_math=False)
+        for axes, image in ((left, original), (middle, seen)):
+            axes.imshow(image, "gray")
+            axes.set_axis_off()
+        right.bar(range(len(scores)), 100 * scores, color=BLUE)
+        right.set(xticks=range(len(scores)), ylim=(0, 100), yticks=(0, 50, 100), ylabel="%")
+        right.set_title(f"{scores.argmax()} ({scores.max():.1%})", size=11, weight="bold")
+    return figure
+
+
+# ==== 8 Your digit ================================================================================
+# The network has only ever seen bold white digits, 20 pixels tall and centred on black. So the work
+# is to make your picture look like that: find the paper, the ink on it, and the digit in the ink.
+
+PICTURE_NAME = re.compile(r".*\.(png|jpe?g|jfif|bmp|gif|tiff?|webp|avif|p[bgp]m|hei[cf])", re.I)
+BLANK = "it looks blank. Write one digit, darker or larger."
+
+
+def open_picture(path: Path) -> Image.Image:
+    """Any picture file as upright RGB, with its long side between 112 and 1,000 pixels."""
+    try:
+        with path.open("rb") as file, warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # odd metadata does no harm
+            warnings.simplefilter("error", Image.DecompressionBombWarning)
+            image: Image.Image = Image.open(file)
+            image.draft(None, (700, 700))  # a large JPEG decodes far faster at a smaller size
+            ImageOps.exif_transpose(image, in_place=True)
+        if image.mode[0] in "IF":  # 16 bits or more, which convert() would clip to white
+            values = np.asarray(image, np.float32)
+            image = Image.fromarray((values * 255 / max(values.max(), 1)).astype(np.uint8))
+        scale = min(max(*image.size, 112), 1000) / max(image.size)
+        size = math.ceil(image.width * scale), math.ceil(image.height * scale)
+        image = image.convert("RGBA").resize(size)
+    except (Image.DecompressionBombWarning, Image.DecompressionBombError) as error:
+        raise Problem("it is past Pillow's pixel limit. Save a smaller copy.") from error
+    except Exception as error:  # each of Pillow's decoders fails in its own way
+        if path.suffix.lower() in (".heic", ".heif"):
+            raise Problem("HEIC cannot be read. Export it from your photo app as JPEG.") from error
+        raise Problem("it is not a picture, or is damaged. Save it as PNG or JPEG.") from error
+    # What is transparent is paper: like the rest if that is a page, unlike it if it is only ink.
+    grey, opacity = np.asarray(image.convert("L")), np.asarray(image.getchannel("A"))
+    shade = round(np.average(grey[::2, ::2], weights=opacity[::2, ::2] + 1e-9))
+    paper = shade if opacity.mean() > 170 else 255 * (shade < 128)
+    return Image.alpha_composite(Image.new("RGBA", size, (paper,) * 3), image).convert("RGB")
+
+
+def spread(values: Array, width: int) -> Array:
+    """The largest value in each width x width window. The result is width - 1 smaller."""
+    for _ in ("down", "across"):
+        covered = 1
+        while covered < width:  # each pass doubles the window, so wide ones cost little
+            step = min(covered, width - covered)
+            values, covered = np.maximum(values[step:], values[:-step]), covered + step
+        values = values.T
+    return values
+
+
+def edges(values: Array) -> int:
+    """The total change between neighbours. For a shape of 1s on 0s, the length of its outline."""
+    return sum(int(np.abs(np.diff(values.astype(np.int16), axis=axis)).sum()) for axis in (0, 1))
+
+
+def lift_ink(grey: Array) -> tuple[float, Array]:
+    """Read it as dark ink on paper. Return how badly that fits, and each pixel's ink, 0 to 1."""
+    # Spreading the light paints the strokes over, and spreading the dark then puts the edges of
+    # shadows back. That leaves the bare paper, however unevenly it is lit.
+    width = max(grey.shape) // 3
+    paper = 255 - spread(255 - spread(np.pad(grey, width - 1, "edge"), width), width)
+    misfit = edges(paper) + 2 * (paper - grey).sum() / width  # expect plain paper and little ink
+    return misfit, (paper - grey) / (paper.astype(np.float32) + 20)
+
+
+def find_ink(image: Image.Image) -> Array:
+    """True where the picture stands out from its paper more than grain and ruled lines do."""
+    grey = np.asarray(image.convert("L"))
+    _, ink = min(lift_ink(grey), lift_ink(255 - grey), key=lambda fit: fit[0])  # or light on dark
+    grain, darkest = np.quantile(ink[::3, ::3], 0.25), ink.max()
+    # Ruled lines mark every column, or every row, even those that the digit leaves empty.
+    ruling = max(np.quantile(ink.max(axis=axis), 0.1) for axis in (0, 1))
+    if ruling > 0.85 * darkest:  # the digit leaves none empty: the picture is cropped to it
+        ruling = 0
+    marked: Array = ink > max(grain + 0.35 * (darkest - grain), ruling + 0.25 * (darkest - ruling))
+    if not marked.any() or np.median(ink[marked]) < 0.07 + 3.5 * grain:
+        raise Problem(BLANK)
+    return marked
+
+
+def find_blobs(ink: Array) -> Iterator[Array]:
+    """The largest groups of touching ink, largest first, each as rows of (y, x)."""
+    points = np.argwhere(ink)
+    cell_y, cell_x = (points // math.ceil(max(ink.shape) / 112)).T  # a coarse grid is quicker
+    groups, number = np.zeros((112, 112), int), 0
+    groups[cell_y, cell_x] = 1
+    unseen = {(y, x) for y, x in np.argwhere(groups).tolist()}
+    while unseen:
+        flood, number = [unseen.pop()], number + 1
+        for y, x in flood:  # the list grows as the flood reaches new cells
+            groups[y, x] = number
+            near = unseen & {(y + down, x + right) for down in (-1, 0, 1) for right in (-1, 0, 1)}
+            unseen -= near
+            flood += near
+    numbers = groups[cell_y, cell_x]
+    for largest in np.argsort(-np.bincount(numbers))[: min(number, 30)]:
+        blob = points[numbers == largest]
+        span = (np.ptp(blob, axis=0) + 1) / ink.shape
+        if span.max() < 1 or span.min() > 0.3:  # not a line or a fold from edge to edge
+            yield blob
+
+
+def find_digit(ink: Array) -> Array:
+    """Crop to the largest blob and the strokes near it, leaving out specks."""
+    blobs = list(find_blobs(ink))
+    if not blobs or np.ptp(blobs[0], axis=0).max() < max(10, max(ink.shape) / 50):
+        raise Problem(BLANK)
+    digit = blobs[0]
+    for blob in blobs[1:]:
+        # The gaps (down, across) between their boxes: negative where the boxes overlap.
+        gaps = np.maximum(blob.min(0) - digit.max(0), digit.min(0) - blob.max(0))
+        height, share = max(np.ptp(blob[:, 0]), np.ptp(digit[:, 0])), len(blob) / len(digit)
+        if share > 0.15 and gaps[0] < -0.55 * height and gaps[1] > 0.05 * height:
+            raise Problem("it holds a row of digits. Crop it to one.")
+        if share > 0.03 and gaps.max() < 0.25 * np.ptp(digit, axis=0).max():
+            digit = np.concatenate([digit, blob])
+    y, x = (digit - digit.min(axis=0)).T
+    crop = np.zeros((y.max() + 1, x.max() + 1), bool)
+    crop[y, x] = True
+    return crop
+
+
+def like_mnist(digit: Array) -> Array:
+    """As MNIST was made: a bold digit in a 20 x 20 box, its centre of mass at (14, 14)."""
+    step = math.ceil(max(digit.shape) / 60)
+    # A stroke is as long as half its outline, and as wide as its area over that length.
+    while digit.sum() / (length := edges(np.pad(digit, 1)) / 2) < max(digit.shape) / 12:
+        digit = spread(np.pad(digit, step), step + 1)
+    size = max(digit.shape)
+    if length > 5.5 * size or digit.sum() / length > 0.3 * size or size > 2 * len(digit):
+        raise Problem("it is blank but for lines or blots, or holds a row of digits. Crop to one.")
+    height, width = (max(1, round(20 * side / size)) for side in digit.shape)
+    small = Image.fromarray(digit.astype(np.uint8) * 255).resize((width, height))
+    y, x = (np.average(places, weights=np.array(small)) for places in np.indices((height, width)))
+    page = Image.new("L", (28, 28))
+    page.paste(small, (round(14 - x), round(14 - y)))
+    return np.asarray(page)
+
+
+def read_digit(path: Path) -> tuple[Image.Image, Array]:
+    original = open_picture(path)
+    return original, like_mnist(find_digit(find_ink(original)))
+
+
 # ==== 9 Run =======================================================================================
+# Flags and their checks, then the steps of a run. main(), near the end, tells the whole story.
+
+FIGURES = "training_results|decision_regions|sample_digits|predictions|mistakes|weights|your_digits"
 
 
 def literal(text: str) -> Any:
@@ -836,23 +979,23 @@ def literal(text: str) -> Any:
 
 def read_flags() -> tuple[argparse.Namespace, dict[str, Any]]:
     """Return all the options, and those of them that are settings."""
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0], allow_abbrev=False)
+    parser = argparse.ArgumentParser(description="Train a neural network to read digits.")
     add = parser.add_argument
     add("--preset", choices=PRESETS, help="a ready-made group of settings; flags beat it")
     add("--gradcheck", action="store_true", help="check the gradients and exit")
+    add("--predict", nargs="+", default=[], metavar="PATH", help="read pictures or folders of them")
     add("--out", default=".", metavar="FOLDER", help="where results go (default: here)")
     add("--mirror", metavar="URL", help="download MNIST from here instead")
     add("--show", action="store_true", help="also open the figures in windows")
     add = parser.add_argument_group("settings", argument_default=argparse.SUPPRESS).add_argument
     hints = dict(re.findall(r"^ +(\w+):.*?# (.*)", inspect.getsource(Settings), re.MULTILINE))
-    kinds: dict[Any, dict[str, Any]] = {
-        bool: {"action": argparse.BooleanOptionalAction},
-        str: {"metavar": "NAME"},
-        Sequence[int]: {"type": literal, "metavar": "N", "nargs": "*"},
-    }
     for name, default in Settings._field_defaults.items():
+        kind: dict[str, Any] = {"type": str if type(default) is str else literal, "metavar": "X"}
+        if name == "hidden":
+            kind["nargs"] = "*"
+        if Settings.__annotations__[name] is bool:
+            kind = {"action": argparse.BooleanOptionalAction}
         hint = f"{hints.get(name, '')} (default: {default})".replace("%", "%%")
-        kind = kinds.get(Settings.__annotations__[name], {"type": literal, "metavar": "X"})
         add(f"--{name.replace('_', '-')}", help=hint, **kind)
     options = parser.parse_args()
     return options, {name: v for name, v in vars(options).items() if name in Settings._fields}
@@ -866,8 +1009,8 @@ def check_settings(settings: Settings) -> None:
         return type(value) in (int, float) and 0 <= value < below
 
     def source(value: Any) -> bool:
-        names = ("mnist", "digits", *POINT_CLOUDS)
-        return value in names or os.path.isdir(os.path.expanduser(str(value)))
+        named = value in ("mnist", "digits", *POINT_CLOUDS)
+        return named or (type(value) is str and os.path.isdir(os.path.expanduser(value)))
 
     rules: dict[str, tuple[str, Callable[[Any], bool]]] = {
         "data": ("mnist, digits, moons, spirals or a folder that exists", source),
@@ -888,21 +1031,17 @@ def check_settings(settings: Settings) -> None:
         for name in names.split():
             if not allowed(value := getattr(settings, name)):
                 raise Problem(f"{name} must be {wanted}, not {value!r}.")
-    if settings.data in POINT_CLOUDS and settings.distort:
-        raise Problem(f"distort warps images, and {settings.data} has points. Turn it off.")
-    if (
-        max(settings.train_size or 0, settings.test_size or 0) > 1e6
-        and settings.data in POINT_CLOUDS
-    ):
-        raise Problem("The limit is a million points. Lower train_size or test_size.")
+    if settings.data in POINT_CLOUDS:
+        if settings.distort:
+            raise Problem(f"distort warps images, and {settings.data} has points. Turn it off.")
+        if max(settings.train_size or 0, settings.test_size or 0) > 10**6:
+            raise Problem("The limit is a million points. Lower train_size or test_size.")
 
 
 def choose_settings(preset: str | None, flags: dict[str, Any]) -> Settings:
     for name in vars(Settings):
         if not name.startswith("_") and name not in Settings._fields:  # Python would ignore it
-            raise Problem(
-                f"Check the spelling of {name} in Settings, and write `name: type = value`."
-            )
+            raise Problem(f"In Settings, check the spelling of {name}, and keep its `: type`.")
     settings = Settings(**(PRESETS[preset] if preset else {}) | flags)
     hidden: Any = settings.hidden
     settings = settings._replace(hidden=list(hidden) if type(hidden) in (list, tuple) else [hidden])
@@ -910,73 +1049,25 @@ def choose_settings(preset: str | None, flags: dict[str, Any]) -> Settings:
     return settings
 
 
-def prepare(settings: Settings, mirror: str | None) -> tuple[Data, Network, Generator]:
-    """Load the data and build an untrained network to fit it."""
-    listing = ", ".join(f"{name}={value}" for name, value in settings._asdict().items())
-    print(
-        textwrap.fill(
-            f"Settings: {listing}",
-            96,
-            subsequent_indent="  ",
-            break_on_hyphens=False,
-            break_long_words=False,
-        )
-    )
-    data = load_data(settings, [mirror] if mirror else MIRRORS)
-    print(
-        "Examples: {} training, {} validation, {} test".format(
-            *(len(part.labels) for part in data[:3])
-        )
-    )
-    label = data.train.labels[0]
-    print(f"One-hot: label {label} becomes {one_hot(label, data.classes).astype(int)}")
-    sizes = [math.prod(data.shape), *settings.hidden, data.classes]
-    count = sum((inputs + 1) * outputs for inputs, outputs in zip(sizes, sizes[1:]))
-    rows = max(500, min(settings.batch_size, len(data.train.labels)))
-    if 24 * count + 16 * rows * sum(sizes) > 8e9:  # bytes, with gradients and optimizer memory
-        raise Problem("This would need over 8 GB of memory. Lower hidden or batch_size.")
-    print(f"Network: {'-'.join(map(str, sizes))}, with {count:,} weights and biases")
-    rng = np.random.default_rng(settings.seed)
-    return data, new_network(sizes, settings, rng), rng
-
-
-def train_and_test(
-    network: Network, data: Data, settings: Settings, rng: Generator
-) -> tuple[Model, Array]:
-    start = time.perf_counter()
-    curves = train(network, data, settings, rng)
-    print(f"Trained in {time.perf_counter() - start:.2f} s")
-    epoch, _, _, loss, _ = min(curves[curves[:, 0] % 1 == 0], key=lambda row: row[3])
-    print(f"Lowest {held_out_name(settings)} loss: {loss:.4f}, after epoch {epoch:.0f}")
-    outputs = predict(network, data.test.inputs, data.scaling, settings)
-    right = outputs.argmax(axis=1) == data.test.labels
-    print(f"Test accuracy: {right.mean():.2%} ({right.sum()} of {len(right)})")
-    guessing = np.bincount(data.train.labels).max() / len(data.train.labels)
-    if curves[-1, 2] < guessing + 0.03 or right.mean() < 1 / data.classes + 0.03:
-        print("That is no better than guessing. The likely causes: a learning rate far too high "
-              "or too low, inputs that were not normalized, or too small a network.")  # fmt: skip
-    model = Model(network, data.shape, data.scaling, settings, curves, float(right.mean()))
-    return model, LOSSES[settings.loss].scores(outputs)
-
-
-def compare(model: Model, path: Path) -> Model | None:
-    """Tell what has changed since the run that is saved at `path`, and return that run."""
-    try:
-        previous = load_model(path)
-    except Problem as problem:
-        if path.exists():
-            print(f"No comparison: cannot read the previous run ({problem.__cause__}).")
-        return None
-    pairs = zip(Settings._fields, previous.settings, model.settings)
-    changes = ", ".join(f"{name} {old} -> {new}" for name, old, new in pairs if old != new)
-    print(f"Since the previous run: {changes or 'same settings'}; "
-          f"test accuracy {previous.test_accuracy:.2%} -> {model.test_accuracy:.2%}")  # fmt: skip
-    return previous
+def find_pictures(names: list[str]) -> list[Path]:
+    """The named files, and the pictures under each named folder that this script did not draw."""
+    paths = []
+    for path in (Path(os.path.expanduser(name)) for name in names):
+        found = [path] if os.path.isfile(path) else []
+        for file in sorted(path.rglob("*")) if os.path.isdir(path) else []:
+            hidden = any(part.startswith(".") for part in file.relative_to(path).parts)
+            if PICTURE_NAME.fullmatch(file.name) and not hidden and file.is_file():
+                found += [] if re.fullmatch(rf"({FIGURES})\.png", file.name) else [file]
+        if not found:
+            cause = "has no pictures" if os.path.exists(path) else "does not exist"
+            raise Problem(f"{path} {cause}. Give --predict a picture, or a folder of them.")
+        paths += found
+    return paths
 
 
 def model_path(options: argparse.Namespace, settings: Settings) -> Path:
     """Where this run's model goes. A folder that cannot be written is found now, not later."""
-    out = Path(options.out).expanduser()
+    out = Path(os.path.expanduser(options.out))
     try:
         out.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=out).close()
@@ -987,56 +1078,147 @@ def model_path(options: argparse.Namespace, settings: Settings) -> Path:
     return out / f"model-{name}{suffix}.npz"
 
 
-def main() -> None:
+def prepare(settings: Settings, mirror: str | None) -> tuple[Data, Network, Generator]:
+    """Load the data and build an untrained network to fit it."""
+    listing = [f"{name}={value}" for name, value in settings._asdict().items()]
+    print(
+        "Settings:", "\n  ".join(", ".join(listing[i : i + 5]) for i in range(0, len(listing), 5))
+    )
+    data = load_data(settings, [mirror] if mirror else MIRRORS)
+    counts = [len(part.labels) for part in (data.train, data.validation, data.test)]
+    print("Examples: {} training, {} validation, {} test".format(*counts))
+    label = data.train.labels[0]
+    print(f"One-hot: label {label} becomes {one_hot(label, data.classes).astype(int)}")
+    sizes = [math.prod(data.shape), *settings.hidden, data.classes]
+    count = sum((inputs + 1) * outputs for inputs, outputs in zip(sizes, sizes[1:]))
+    rows = max(500, min(settings.batch_size, counts[0]))
+    if 28 * count + 16 * rows * sum(sizes) > 8e9:  # bytes, with gradients and optimizer memory
+        raise Problem("This would need over 8 GB of memory. Lower hidden or batch_size.")
+    print(f"Network: {'-'.join(map(str, sizes))}, with {count:,} weights and biases")
+    rng = np.random.default_rng(settings.seed)
+    return data, new_network(sizes, settings, rng), rng
+
+
+def train_and_test(network: Network, data: Data, settings: Settings, rng: Generator) -> Model:
+    start = time.perf_counter()
+    curves = train(network, data, settings, rng)
+    print(f"Trained in {time.perf_counter() - start:.2f} s")
+    epoch, _, _, loss, _ = min(curves[curves[:, 0] % 1 == 0], key=lambda row: row[3])
+    print(f"Lowest {held_out_name(settings)} loss: {loss:.4f}, after epoch {epoch:.0f}")
+    (_, accuracy), count = score(network, data.test, data, settings), len(data.test.labels)
+    print(f"Test accuracy: {accuracy:.2%} ({round(accuracy * count)} of {count})")
+    commonest = np.bincount(data.train.labels).max() / len(data.train.labels)
+    if curves[-1, 2] < commonest + 0.03 or accuracy < 1 / data.classes + 0.03:
+        print("That is no better than guessing. The likely causes are a learning rate that is far")
+        print("too high or too low, inputs that were not normalized, or too simple a network.")
+    return Model(network, data.shape, data.scaling, settings, curves, accuracy)
+
+
+def compare(model: Model, path: Path) -> Model | None:
+    """Tell what has changed since the run that is saved at `path`, and return that run."""
+    try:
+        previous = load_model(path)
+    except Problem:
+        print(f"No comparison with the previous run: {path} cannot be read.")
+        return None
+    pairs = zip(Settings._fields, previous.settings, model.settings)
+    changes = ", ".join(f"{name} {old} -> {new}" for name, old, new in pairs if old != new)
+    accuracies = f"test accuracy {previous.test_accuracy:.2%} -> {model.test_accuracy:.2%}"
+    print(f"Since the previous run: {changes or 'same settings'}; {accuracies}")
+    return previous
+
+
+def save_results(model: Model, data: Data, path: Path) -> None:
+    previous = compare(model, path) if os.path.exists(path) else None
+    save_model(model, path)
+    save_figure(draw_curves(model, previous), path.parent / "training_results.png")
+    if model.settings.data in POINT_CLOUDS:
+        save_figure(draw_regions(model, data), path.parent / "decision_regions.png")
+        return
+    scores = class_scores(model, data.test.inputs)
+    save_figure(draw_samples(data, model.settings), path.parent / "sample_digits.png")
+    save_figure(draw_predictions(data, scores), path.parent / "predictions.png")
+    save_figure(draw_mistakes(data, scores), path.parent / "mistakes.png")
+    save_figure(draw_weights(model), path.parent / "weights.png")
+
+
+def require_28_by_28(shape: tuple[int, ...]) -> None:
+    if shape != (28, 28):
+        raise Problem(f"--predict needs a model of 28x28 images, not {shape}. Use --data mnist.")
+
+
+def read_pictures(pictures: list[Path], path: Path) -> int:
+    """Print what the model saved at `path` reads in each picture. Return how many it could not."""
+    model = load_model(path)
+    if model.settings.activation not in ACTIVATIONS or model.settings.loss not in LOSSES:
+        needs = f"{model.settings.activation} and {model.settings.loss}"
+        raise Problem(f"{path} needs {needs} in section 3. Delete it to train a new one.")
+    require_28_by_28(model.shape)
+    print(f"Reading with {path} (test accuracy {model.test_accuracy:.2%})")
+    readings: list[Reading] = []
+    failures = 0
+    for picture in pictures:
+        try:
+            original, seen = read_digit(picture)
+        except Problem as problem:
+            print(f"{picture}: {problem}", file=sys.stderr)
+            failures += 1
+            continue
+        scores = class_scores(model, seen.reshape(1, -1))[0]
+        best, *others = (f"{i} ({scores[i]:.1%})" for i in np.argsort(-scores, kind="stable"))
+        print(f"{picture}: {best}" + (f", or perhaps {others[0]}" if scores.max() < 0.8 else ""))
+        if len(readings) < 6:
+            readings.append((picture.name, original, seen, scores))
+    if readings:
+        save_figure(draw_readings(readings), path.parent / "your_digits.png")
+    return failures
+
+
+def main() -> int:
     options, flags = read_flags()
     settings = choose_settings(options.preset, flags)
     if options.gradcheck:
         data, network, rng = prepare(settings, options.mirror)
         inputs, labels = take(data.train, slice(4))
         inputs, targets = normalize(inputs, data.scaling), one_hot(labels, data.classes)
-        check_gradients(
-            network, inputs, targets, dropout_masks(len(labels), settings, rng), settings
-        )
-        return
+        masks = dropout_masks(len(labels), settings, rng)
+        check_gradients(network, inputs, targets, masks, settings)
+        return 0
 
-    path = model_path(options, settings)
+    pictures, path = find_pictures(options.predict), model_path(options, settings)
     if not options.show:
         os.environ["MPLBACKEND"] = "agg"  # draw into files, with no need for a display
-    data, network, rng = prepare(settings, options.mirror)
-    model, scores = train_and_test(network, data, settings, rng)
-    previous = compare(model, path)
-    save_model(model, path)
-    save_figure(draw_curves(model, previous), path.with_name("training_results.png"))
-    if settings.data in POINT_CLOUDS:
-        save_figure(draw_regions(model, data), path.with_name("decision_regions.png"))
-    else:
-        save_figure(draw_samples(data, settings), path.with_name("sample_digits.png"))
-        save_figure(draw_predictions(data, scores), path.with_name("predictions.png"))
-        save_figure(draw_mistakes(data, scores), path.with_name("mistakes.png"))
-        save_figure(draw_weights(model), path.with_name("weights.png"))
+    if not pictures or not os.path.exists(path) or flags.keys() - {"data"}:
+        data, network, rng = prepare(settings, options.mirror)
+        if pictures:
+            require_28_by_28(data.shape)
+        model = train_and_test(network, data, settings, rng)
+        save_results(model, data, path)
+    failures = read_pictures(pictures, path) if pictures else 0
     if options.show:
         import matplotlib.pyplot as plt
 
         plt.show()
+    return 1 if failures else 0
 
 
-def run() -> None:
-    """main(), with a quiet ending for everything that is not a bug."""
+def run() -> int:
+    """main(), with a quiet ending for everything that is not a bug. Returns the exit status."""
     if isinstance(sys.stdout, io.TextIOWrapper):  # any file name prints, on any code page
         sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
     try:
         with np.errstate(all="ignore"):  # score() reports an overflow, once and in plain words
-            main()
+            return main()
     except Problem as problem:
         show_progress("")
         sys.exit(str(problem))
     except KeyboardInterrupt:
         show_progress("")
         print("Stopped. Files saved earlier are whole.", file=sys.stderr)
-        sys.exit(130)
+        return 130
     except BrokenPipeError:  # the reader has left, as `| head` does
         os._exit(141)
 
 
 if __name__ == "__main__":
-    run()
+    sys.exit(run())
