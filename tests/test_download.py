@@ -1,0 +1,96 @@
+"""Section 2: downloads, against a server on this machine that fails in every usual way."""
+
+import gzip
+import shutil
+import socket
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import numpy as np
+import pytest
+from conftest import LABELS, SCRIPT, SHIPPED, TEST_LABELS, flags, start, write_folder
+
+import neural_network as nn
+
+CAUSES = {
+    "403": "403",
+    "404": "404",
+    "500": "500",
+    "html": "web page",
+    "cut": "IncompleteRead|ended before",
+    "cut-unsized": "ended before",
+    "stall": "timed out",
+    "other": "not MNIST's",
+    "refused": "refused|timed out",
+}
+
+
+class Mirror(BaseHTTPRequestHandler):
+    """The first part of the path says how to behave."""
+
+    def do_GET(self):
+        _, mode, name = self.path.split("/")
+        body = (SHIPPED / (f"{TEST_LABELS}.gz" if mode == "other" else name)).read_bytes()
+        body = b"<html>Please log in</html>" if mode == "html" else body
+        self.send_response(int(mode) if mode.isdigit() else 200)
+        self.send_header("Location", f"/good/{name}")
+        if mode != "cut-unsized":
+            self.send_header("Content-Length", len(body))
+        if mode == "encoded":
+            self.send_header("Content-Encoding", "gzip")
+        self.end_headers()
+        self.wfile.write(body[:999] if mode in ("cut", "cut-unsized", "stall") else body)
+        if mode == "stall":
+            self.rfile.read(1)  # until the client hangs up
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture(scope="module")
+def url():
+    with ThreadingHTTPServer(("127.0.0.1", 0), Mirror) as server, socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        ports = {"refused": deaf.getsockname()[1]}
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield lambda mode: f"http://127.0.0.1:{ports.get(mode, server.server_port)}/{mode}"
+        server.shutdown()
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    monkeypatch.setattr(nn, "DATA_FOLDER", tmp_path / "mnist_data")
+    monkeypatch.setattr(nn, "TIMEOUT", 0.5)
+    return nn.DATA_FOLDER
+
+
+@pytest.mark.parametrize("mode", ["good", "302", "encoded"])
+def test_download(url, folder, mnist, mode):
+    assert np.array_equal(nn.download(LABELS, [url(mode)]), mnist[LABELS])
+    assert np.array_equal(nn.read_folder(folder, must_be_mnist=True)[LABELS], mnist[LABELS])
+
+
+@pytest.mark.parametrize("mode", CAUSES)
+def test_a_failure_is_named_leaves_nothing_and_moves_on(url, folder, mnist, mode):
+    with pytest.raises(nn.Problem, match=f"(?s){LABELS}.gz: .*({CAUSES[mode]}).*404") as failure:
+        nn.download(LABELS, [url(mode), url("404")])
+    assert str(folder) in str(failure.value) and not list(folder.iterdir())
+    assert np.array_equal(nn.download(LABELS, [url(mode), url("good")]), mnist[LABELS])
+
+
+@pytest.mark.parametrize("pack", [gzip.compress, lambda content: content[:-5]])
+def test_a_foreign_file_is_kept_and_not_mixed(run, url, folder, small, pack):
+    (path,) = write_folder(folder, {TEST_LABELS: small[TEST_LABELS]}, pack=pack).iterdir()
+    before = path.read_bytes()
+    error = run(*flags(), "--mirror", url("good")).error
+    assert path.name in error and "Delete" in error and "--data" in error
+    assert list(folder.iterdir()) == [path] and path.read_bytes() == before
+
+
+def test_two_runs_of_the_script_alone_at_once(url, tmp_path):
+    script = shutil.copy(SCRIPT, tmp_path)
+    words = ["--gradcheck", "--mirror", url("good"), *flags()]
+    for process in [start(*words, script=script) for _ in range(2)]:
+        assert (process.communicate()[1], process.returncode) == ("", 0)
+    downloaded = {path.name: path.read_bytes() for path in (tmp_path / "mnist_data").iterdir()}
+    assert downloaded == {path.name: path.read_bytes() for path in SHIPPED.glob("*.gz")}
