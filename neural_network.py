@@ -490,7 +490,7 @@ def check_gradients(
     # The loss is rounded in its 16th digit, so slopes far below it are judged against this size.
     floor = 1e-4 * max(1, total_loss(network, trace.sums[-1], targets, settings))
 
-    def measure(values: Array, index: int, nudge: float) -> float:
+    def measure(values: Array, index: np.intp, nudge: float) -> float:
         original, losses = values.flat[index], []
         for change in (nudge, -nudge):
             values.flat[index] = original + change
@@ -587,6 +587,13 @@ def learn(
         first.weights[lit] = network[0].weights
 
 
+def tidy(memories: list[Memory]) -> None:
+    """Zero the averages that have all but faded: on "denormal" numbers, many processors crawl."""
+    for memory in memories:
+        memory.mean *= np.abs(memory.mean) > 1e-20
+        memory.square *= memory.square > 1e-20
+
+
 def predict(network: Network, inputs: Array, scaling: Array, settings: Settings) -> Array:
     """The outputs for any number of raw examples, with dropout off, in blocks to save memory."""
     blocks = (normalize(inputs[i : i + 500], scaling) for i in range(0, len(inputs), 500))
@@ -621,6 +628,8 @@ def train(network: Network, data: Data, settings: Settings, rng: Generator) -> A
             learn(network, batch, memories, rate, settings)
             if step * settings.batch_size % 1000 < settings.batch_size:  # every 1,000 examples
                 show_progress(f"Epoch {epoch}: step {step} of {steps}")
+            if step % 200 == 0 and settings.optimizer != "sgd":
+                tidy(memories)
             if step in checkpoints:
                 seen, unseen = (score(network, examples, data, settings) for examples in scored)
                 curves.append([epoch - 1 + step / steps, *seen, *unseen])
@@ -878,10 +887,12 @@ def lift_ink(grey: Array) -> tuple[float, Array]:
     """Read it as dark ink on paper. Return how badly that fits, and each pixel's ink, 0 to 1."""
     # Spreading the light paints the strokes over, and spreading the dark then puts the edges of
     # shadows back. That leaves the bare paper, however unevenly it is lit.
-    width = max(grey.shape) // 3
-    paper = 255 - spread(255 - spread(np.pad(grey, width - 1, "edge"), width), width)
-    misfit = edges(paper) + 2 * (paper - grey).sum() / width  # expect plain paper and little ink
-    return misfit, (paper - grey) / (paper.astype(np.float32) + 20)
+    misfit, paper = 0.0, np.zeros(grey.shape, np.float32)
+    for width in (max(grey.shape) // 3, max(grey.shape) // 10):  # for fat strokes, for thin shadows
+        bare = 255 - spread(255 - spread(np.pad(grey, width - 1, "edge"), width), width)
+        misfit += edges(bare) + 8 * (bare - grey).sum() / max(grey.shape)  # plain, with little ink?
+        paper += bare * np.float32(0.5)
+    return misfit, (paper - grey) / (paper + 20)
 
 
 def find_ink(image: Image.Image) -> Array:
@@ -890,7 +901,7 @@ def find_ink(image: Image.Image) -> Array:
     _, ink = min(lift_ink(grey), lift_ink(255 - grey), key=lambda fit: fit[0])  # or light on dark
     grain, darkest = np.quantile(ink[::3, ::3], 0.25), ink.max()
     # Ruled lines mark every column, or every row, even those that the digit leaves empty.
-    ruling = max(np.quantile(ink.max(axis=axis), 0.1) for axis in (0, 1))
+    ruling = max(np.quantile(ink.max(axis=axis), 0.02) for axis in (0, 1))
     if ruling > 0.85 * darkest:  # the digit leaves none empty: the picture is cropped to it
         ruling = 0
     marked: Array = ink > max(grain + 0.35 * (darkest - grain), ruling + 0.25 * (darkest - ruling))

@@ -68,6 +68,11 @@ def with_specks(coverage):
     return coverage
 
 
+def under_finger(colours):
+    colours[120:, 300:360] *= 0.6
+    return colours
+
+
 def on_desk(colours):
     colours[:, :25] = colours[-18:] = (70, 50, 35)
     return colours
@@ -86,6 +91,7 @@ KINDS = {
     "tight crop": lambda d: picture(paint(cropped(strokes(d)))),
     "light on dark": lambda d: picture(paint(strokes(d, thin=5), (255, 255, 255), (30, 50, 40))),
     "shadow": lambda d: photo(paint(strokes(d, thin=5), (40, 40, 40))),
+    "narrow shadow": lambda d: photo(under_finger(paint(strokes(d, thin=5))), shadow=0),
     "pencil": lambda d: photo(paint(strokes(d, thin=7), (185, 185, 185)), shadow=0.3),
     "orange pen": lambda d: photo(paint(strokes(d, thin=5), (255, 150, 30))),
     "thin": lambda d: picture(paint(strokes(d, (700, 500), 420, thin=24))),

@@ -105,3 +105,14 @@ def test_a_run_that_blows_up_stops_and_keeps_the_earlier_model(run, tmp_path):
 @pytest.mark.parametrize("rate, said", [(5, True), (0.02, False)])
 def test_says_when_it_is_no_better_than_guessing(run, rate, said):
     assert ("guessing" in run(*flags(data="digits", learning_rate=rate)).out) == said
+
+
+@pytest.mark.parametrize("optimizer", ["momentum", "adam"])
+def test_memories_do_not_sink_into_denormal_numbers(monkeypatch, optimizer):
+    kept, update = {}, nn.update
+    monkeypatch.setattr(nn, "update", lambda *a: kept.update(memory=a[2][0]) or update(*a))
+    chosen = settings(train_size=3000, optimizer=optimizer, learning_rate=0.001)
+    data, network, rng = nn.prepare(chosen, None)
+    nn.train(network, data, chosen, rng)
+    sizes = np.abs(kept["memory"].mean)
+    assert sizes[sizes > 0].min() >= np.finfo(np.float32).tiny

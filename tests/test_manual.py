@@ -1,0 +1,36 @@
+"""The manual says what the script does."""
+
+import ast
+import re
+
+import numpy as np
+import pytest
+from conftest import SCRIPT, settings
+
+import neural_network as nn
+
+
+def page(name):
+    return (SCRIPT.parent / "docs" / name).read_text("utf-8")
+
+
+def test_the_worked_example():
+    rows = re.findall(r"^\| (.+?) \|.*\| `([-\d\[].*)` \|$", page("how-it-works.md"), re.M)
+    table = {name: np.array(ast.literal_eval(value), float) for name, value in rows}
+    network = [nn.Layer(table.pop(name), np.zeros((1, 2))) for name in ("W₀", "W₁")]
+    inputs, targets, chosen = np.array([[1.0, 2.0]]), np.array([[1.0, 0.0]]), settings()
+    trace = nn.forward(network, inputs, [], chosen)
+    gradients = nn.backward(network, trace, targets, [], chosen)
+    found = {"z₀": trace.sums[0], "h": trace.inputs[1], "z₁": trace.sums[1]}
+    found["y"] = nn.softmax(trace.sums[1])
+    found["L"] = nn.total_loss(network, trace.sums[1], targets, chosen)
+    (found["∂L/∂W₀"], found["e₀"]), (found["∂L/∂W₁"], found["e₁"]) = gradients
+    nn.learn(network, (inputs, targets, []), [None] * 4, 0.1, chosen)
+    outputs = nn.forward(network, inputs, [], chosen).sums[-1]
+    found |= {
+        "new W₀": network[0].weights,
+        "new L": nn.total_loss(network, outputs, targets, chosen),
+    }
+    assert found.keys() == table.keys()
+    for name, value in table.items():
+        assert np.squeeze(found[name]) == pytest.approx(value, abs=5e-4), name
