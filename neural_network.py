@@ -66,7 +66,7 @@ class Settings(NamedTuple):
     l2: float = 0.0  # penalty on large weights, against overfitting: try 0.0001
     # The training
     optimizer: str = "sgd"  # sgd, momentum (same rate as sgd) or adam (far lower rate)
-    learning_rate: float = 0.02  # batch 128: try 0.5; adam: 0.0005, or 0.005 at batch 128
+    learning_rate: float = 0.02  # batch 128: try 0.5; adam: 0.001, or 0.005 at batch 128
     decay: bool = True  # let the rate fall to zero over the run
     batch_size: int = 1  # examples for each update; raise the learning rate with it
     epochs: int = 3  # passes through the training examples
@@ -86,9 +86,9 @@ PRESETS: dict[str, dict[str, Any]] = {
                     activation="tanh", dropout=0, l2=0.0001, optimizer="adam", learning_rate=0.1,
                     batch_size=32, epochs=1000),
     "fast": dict(hidden=[256], dropout=0, optimizer="momentum", learning_rate=2.0,
-                 batch_size=128, epochs=4, validation=0.05),
-    "best": dict(hidden=[512, 256], dropout=0, distort=True, optimizer="adam", learning_rate=0.002,
-                 batch_size=256, epochs=60, validation=0.02),
+                 batch_size=128, epochs=4, validation=0.02),
+    "best": dict(hidden=[512, 256], dropout=0, distort=True, optimizer="adam", learning_rate=0.003,
+                 batch_size=512, epochs=50, l2=0.00001, validation=0.02),
 }
 # fmt: on
 
@@ -587,11 +587,11 @@ def learn(
         first.weights[lit] = network[0].weights
 
 
-def tidy(memories: list[Memory]) -> None:
-    """Zero the averages that have all but faded: on "denormal" numbers, many processors crawl."""
-    for memory in memories:
-        memory.mean *= np.abs(memory.mean) > 1e-20
-        memory.square *= memory.square > 1e-20
+def tidy(network: Network, memories: list[Memory]) -> None:
+    """Zero what has all but faded away: on such "denormal" numbers, many processors crawl."""
+    for values, memory in zip(parameters(network), memories):
+        for array in (values, memory.mean, memory.square):
+            array *= np.abs(array) > 1e-20
 
 
 def predict(network: Network, inputs: Array, scaling: Array, settings: Settings) -> Array:
@@ -623,20 +623,20 @@ def train(network: Network, data: Data, settings: Settings, rng: Generator) -> A
     curves = []
     for epoch in range(1, settings.epochs + 1):
         for step, batch in enumerate(batches(data, settings, rng), start=1):
-            done = (epoch - 1 + (step - 1) / steps) / settings.epochs  # from 0 up to 1
-            rate = settings.learning_rate * (1 - done if settings.decay else 1)
-            learn(network, batch, memories, rate, settings)
+            done = (epoch - 1) * steps + step - 1
+            left = 1 - done / (settings.epochs * steps) if settings.decay else 1
+            learn(network, batch, memories, settings.learning_rate * left, settings)
+            if done % 300 == 0:
+                tidy(network, memories)
             if step * settings.batch_size % 1000 < settings.batch_size:  # every 1,000 examples
                 show_progress(f"Epoch {epoch}: step {step} of {steps}")
-            if step % 200 == 0 and settings.optimizer != "sgd":
-                tidy(memories)
             if step in checkpoints:
                 seen, unseen = (score(network, examples, data, settings) for examples in scored)
                 curves.append([epoch - 1 + step / steps, *seen, *unseen])
         if epoch % math.ceil(settings.epochs / 20) == 0 or epoch == settings.epochs:
             report = "{} loss {:.4f}, accuracy {:7.2%}".format
-            left, right = report("training", *seen), report(held_out_name(settings), *unseen)
-            print(f"Epoch {epoch:<4} {left} | {right}")
+            parts = report("training", *seen), report(held_out_name(settings), *unseen)
+            print(f"Epoch {epoch:<4}", " | ".join(parts))
     return np.array(curves)
 
 
