@@ -66,7 +66,7 @@ class Settings(NamedTuple):
     l2: float = 0.0  # penalty on large weights, against overfitting: try 0.0001
     # The training
     optimizer: str = "sgd"  # sgd, momentum (same rate as sgd) or adam (far lower rate)
-    learning_rate: float = 0.02  # batch 128: try 0.5; adam: 0.001, or 0.005 at batch 128
+    learning_rate: float = 0.02  # large batches: try 0.5; adam: 0.001, or 0.01 at batch 128
     decay: bool = True  # let the rate fall to zero over the run
     batch_size: int = 1  # examples for each update; raise the learning rate with it
     epochs: int = 3  # passes through the training examples
@@ -747,7 +747,7 @@ def draw_curves(model: Model, previous: Model | None) -> "Figure":
         names = prefix + "training", prefix + held_out_name(run.settings)
         for column, name, colour, line in zip((1, 3), names, colours, ("--", "-")):
             epochs, loss, accuracy = run.curves[:, [0, column, column + 1]].T
-            style = line + "." if len(epochs) <= 40 else line
+            style = "." + line if len(epochs) <= 40 else line
             right.plot(epochs, 100 * accuracy, style, c=colour, label=f"{name}: {accuracy[-1]:.2%}")
             if run.settings.loss == model.settings.loss:
                 left.plot(epochs, loss, style, c=colour, label=f"{name}: {loss[-1]:.3g}")
@@ -762,19 +762,16 @@ def draw_curves(model: Model, previous: Model | None) -> "Figure":
 def draw_predictions(data: Data, scores: Array) -> "Figure":
     guesses, labels = scores.argmax(axis=1), data.test.labels
     wrong = guesses != labels
-    shown = np.union1d(np.flatnonzero(wrong)[:5], np.arange(min(40, len(labels))))
-    shown = np.delete(shown, np.flatnonzero(~wrong[shown])[: len(shown[40:])])  # back to 40
+    shown = np.union1d(np.flatnonzero(wrong)[:5], np.flatnonzero(~wrong)[:35])
     captions = [f"✗ {guesses[i]}, not {labels[i]}" if wrong[i] else f"✓ {labels[i]}" for i in shown]
-    note = ", picked to include some mistakes" if wrong.any() else ""
-    figure = new_figure(f"The network's answers on test examples{note}", 9, 5)
+    figure = new_figure("Answers on the test set, picked to include up to five mistakes", 9, 5)
     return draw_grid(figure, data.test.inputs[shown].reshape(-1, *data.shape), captions)
 
 
 def draw_mistakes(data: Data, scores: Array) -> "Figure":
     guesses, labels, sureness = scores.argmax(axis=1), data.test.labels, scores.max(axis=1)
     wrong = np.flatnonzero(guesses != labels)
-    title = f"{len(wrong)} mistakes in {len(labels)}: the confusion matrix and the most confident"
-    figure = new_figure(title, 10, 5.4)
+    figure = new_figure(f"All {len(wrong)} test mistakes, and the most confident of them", 10, 5.4)
     axes = figure.add_axes((0.06, 0.1, 0.43, 0.79), xlabel="network's answer", ylabel="true label")
     counts = np.zeros((data.classes, data.classes), int)
     np.add.at(counts, (labels, guesses), 1)
@@ -802,8 +799,9 @@ def draw_regions(model: Model, data: Data) -> "Figure":
     x, y = np.meshgrid(np.linspace(low[0], high[0], 250), np.linspace(low[1], high[1], 250))
     scores = class_scores(model, np.column_stack([x.ravel(), y.ravel()]))
     lead = (scores[:, 1] - scores[:, 0]).reshape(x.shape)  # above 0 where class 1 wins
-    figure = new_figure(f"Decision regions (test accuracy {model.test_accuracy:.2%})", 7, 6.5)
-    axes = figure.add_axes((0.1, 0.13, 0.86, 0.79), xlabel="x", ylabel="y", aspect="equal")
+    height = 1.2 + 5.5 * min(1, np.ptp(y) / np.ptp(x))
+    figure = new_figure(f"Decision regions (test accuracy {model.test_accuracy:.2%})", 7, height)
+    axes = figure.add_axes((0.1, 0.16, 0.86, 0.75), xlabel="x", ylabel="y", aspect="equal")
     axes.contourf(x, y, lead, [-2, 0, 2], colors=[BLUE, ORANGE], alpha=0.18)
     for name, part, fill in (("training", data.train, None), ("validation", data.validation, "w")):
         for label, colour, marker in ((0, BLUE, "o"), (1, ORANGE, "^")):
@@ -825,7 +823,7 @@ def draw_readings(readings: list[Reading]) -> "Figure":
         for axes, image in ((left, original), (middle, seen)):
             axes.imshow(image, "gray")
             axes.set_axis_off()
-        right.bar(range(len(scores)), 100 * scores, color=BLUE)
+        right.bar(range(len(scores)), 100 * scores, color=BLUE, snap=False)
         right.set(xticks=range(len(scores)), ylim=(0, 100), yticks=(0, 50, 100), ylabel="%")
         right.set_title(f"{scores.argmax()} ({scores.max():.1%})", size=11, weight="bold")
     return figure
@@ -1119,7 +1117,7 @@ def train_and_test(network: Network, data: Data, settings: Settings, rng: Genera
     (_, accuracy), count = score(network, data.test, data, settings), len(data.test.labels)
     print(f"Test accuracy: {accuracy:.2%} ({round(accuracy * count)} of {count})")
     commonest = np.bincount(data.train.labels).max() / len(data.train.labels)
-    if curves[-1, 2] < commonest + 0.03 or accuracy < 1 / data.classes + 0.03:
+    if curves[-1, 2] < commonest + 0.05 or accuracy < 1 / data.classes + 0.05:
         print("That is no better than guessing. The likely causes are a learning rate that is far")
         print("too high or too low, inputs that were not normalized, or too simple a network.")
     return Model(network, data.shape, data.scaling, settings, curves, accuracy)

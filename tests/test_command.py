@@ -135,3 +135,8 @@ def test_piping_into_head(tmp_path):
 def test_a_terminal_gets_a_live_counter(run, monkeypatch):
     monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
     assert "\rEpoch 1: step 1000 of 1293" in run(*flags(data="digits")).out
+
+
+def test_curves_of_a_single_point_are_visible(run):
+    figure = run(*flags(data="moons", batch_size=1000)).figures["training_results.png"]
+    assert [line.get_marker() for axes in figure.axes for line in axes.lines] == ["."] * 4

@@ -34,3 +34,10 @@ def test_the_worked_example():
     assert found.keys() == table.keys()
     for name, value in table.items():
         assert np.squeeze(found[name]) == pytest.approx(value, abs=5e-4), name
+
+
+def test_the_reference_lists_every_flag_and_preset(run):
+    reference = page("reference.md")
+    for flag in set(re.findall(r"--[a-z][a-z2-]+(?=[ ,\]])", run("--help").out)) - {"--help"}:
+        assert f"`{flag}" in reference
+    assert all(f"| `{preset}` |" in reference for preset in nn.PRESETS)
