@@ -51,7 +51,7 @@ Array = NDArray[Any]
 class Settings(NamedTuple):
     # The data
     data: str = "mnist"  # mnist, digits, moons, spirals, or a folder of IDX files
-    train_size: int | None = None  # use the first N training examples; None: all (1,000 points)
+    train_size: int | None = None  # use the first N examples; None: all, or 1,000 for points
     test_size: int | None = None  # the same for the test examples
     validation: float = 0.1  # part of the training examples that is held out to judge by
     noise: float = 0.08  # how widely the points of moons and spirals scatter
@@ -61,7 +61,7 @@ class Settings(NamedTuple):
     hidden: Sequence[int] = [100]  # units in each hidden layer: try 128 and 64, or no layer
     activation: str = "relu"  # relu, tanh, sigmoid, or one that you add to ACTIVATIONS
     loss: str = "cross-entropy"  # cross-entropy (on softmax) or squared
-    init_scale: float | None = None  # start with weights in -X..X; None: He or Xavier
+    init_scale: float | None = None  # start with weights in -X..X; None: sized to each layer
     dropout: float = 0.05  # chance that a hidden unit sits out a training example
     l2: float = 0.0  # penalty on large weights, against overfitting: try 0.0001
     # The training
@@ -298,24 +298,24 @@ def one_hot(labels: Array, classes: int) -> Array:
 
 
 class Layer(NamedTuple):
-    weights: Array  # (inputs, outputs)
-    biases: Array  # (1, outputs)
+    weights: Array  # (inputs, units)
+    biases: Array  # (1, units)
 
 
 Network = list[Layer]
 
 
 def new_network(sizes: list[int], settings: Settings, rng: Generator) -> Network:
-    """Random weights make the units differ. He's and Xavier's sizes keep signals from fading."""
+    """Random weights make the units differ. Their size keeps signals level from layer to layer."""
     network = []
-    for inputs, outputs in zip(sizes, sizes[1:]):  # [784, 100, 10]: 784 to 100, then 100 to 10
+    for inputs, units in zip(sizes, sizes[1:]):  # [784, 100, 10]: 784 to 100, then 100 to 10
         if settings.init_scale is not None:
-            weights = settings.init_scale * rng.uniform(-1, 1, (inputs, outputs))
-        elif "relu" in settings.activation:
-            weights = rng.normal(0, math.sqrt(2 / inputs), (inputs, outputs))  # He
-        else:
-            weights = rng.normal(0, math.sqrt(2 / (inputs + outputs)), (inputs, outputs))  # Xavier
-        network.append(Layer(weights.astype(np.float32), np.zeros((1, outputs), np.float32)))
+            weights = settings.init_scale * rng.uniform(-1, 1, (inputs, units))
+        elif "relu" in settings.activation.lower():  # He's rule: larger, as ReLU zeroes half
+            weights = rng.normal(0, math.sqrt(2 / inputs), (inputs, units))
+        else:  # Xavier's rule
+            weights = rng.normal(0, math.sqrt(2 / (inputs + units)), (inputs, units))
+        network.append(Layer(weights.astype(np.float32), np.zeros((1, units), np.float32)))
     return network
 
 
@@ -329,6 +329,7 @@ def sigmoid(x: Array) -> Array:
 
 
 # To add your own, add a line here and prove its slope with --activation NAME --gradcheck.
+# x is a whole array, so choose with np.where, not `if`. A name with "relu" in it gets He's rule.
 ACTIVATIONS = {
     "relu": Activation(lambda x: np.maximum(x, 0), slope=lambda x: x > 0),  # True counts as 1
     "tanh": Activation(np.tanh, slope=lambda x: 1 - np.tanh(x) ** 2),
@@ -352,14 +353,15 @@ def softmax(outputs: Array) -> Array:
 def cross_entropy(outputs: Array, targets: Array) -> Array:
     """-log(the probability that softmax gives the right class), arranged never to take log(0)."""
     shifted = outputs - outputs.max(axis=1, keepdims=True)
-    losses: Array = np.log(np.exp(shifted).sum(axis=1)) - (shifted * targets).sum(axis=1)
-    return losses
+    right = (shifted * targets).sum(axis=1)  # targets are one-hot, so this picks the right class
+    return np.asarray(np.log(np.exp(shifted).sum(axis=1)) - right)
 
 
 LOSSES = {
     "cross-entropy": Loss(
         value=cross_entropy,
-        slope=lambda outputs, targets: softmax(outputs) - targets,  # exp and log cancel to this
+        # The slope of log(sum(exp)) is softmax, and the slope of `right` is the targets.
+        slope=lambda outputs, targets: softmax(outputs) - targets,
         scores=softmax,
     ),
     "squared": Loss(
@@ -384,7 +386,7 @@ class Trace(NamedTuple):
 
 
 def forward(network: Network, inputs: Array, masks: list[Array], settings: Settings) -> Trace:
-    """`masks` has one dropout mask for each hidden layer, or is empty to turn dropout off."""
+    """A dropout mask is 0 for dropped units and scales the rest up. No masks: no dropout."""
     trace = Trace([], [])
     for i, layer in enumerate(network):
         sums = inputs.dot(layer.weights) + layer.biases  # (examples, units)
@@ -414,16 +416,18 @@ def backward(
     gradients: list[Layer] = []
     for i in reversed(range(len(network))):
         # A weight moves its sum in proportion to its input; a bias moves it one for one.
-        weight_slopes = trace.inputs[i].T.dot(error)  # (inputs, units), added up over examples
-        bias_slopes = error.sum(axis=0, keepdims=True)  # (1, units)
+        weight_slopes = trace.inputs[i].T.dot(error)  # (inputs, examples) @ (examples, units)
+        bias_slopes = error.sum(axis=0, keepdims=True)  # both are added up over the examples
         if settings.l2:
             weight_slopes += settings.l2 * network[i].weights
         gradients.insert(0, Layer(weight_slopes, bias_slopes))
-        if i > 0:  # hand the error to the layer before, by forward()'s steps in reverse
-            error = error.dot(network[i].weights.T)  # (examples, inputs): back through the weights,
+        if i > 0:
+            # Go through forward()'s steps in reverse. A unit of the layer before collects the
+            # error of every unit that it feeds, each times the weight between them.
+            error = error.dot(network[i].weights.T)  # (examples, units) @ (units, inputs)
             if masks:
-                error *= masks[i - 1]  # through dropout, with the same mask and scale,
-            error *= ACTIVATIONS[settings.activation].slope(trace.sums[i - 1])  # and the bend
+                error *= masks[i - 1]  # the same mask, scale included
+            error *= ACTIVATIONS[settings.activation].slope(trace.sums[i - 1])
     return gradients
 
 
@@ -499,23 +503,30 @@ def check_gradients(
         values.flat[index] = original
         return (losses[0] - losses[1]) / (2 * nudge)
 
-    print(f"{'Steepest slope in':20}{'backward()':>17}{'measured':>17}{'worst error':>14}")
-    worst = {}
-    for i, (values, slopes) in enumerate(zip(parameters(network), parameters(gradients))):
-        name, errors = f"layer {i // 2} {Layer._fields[i % 2]}", []
-        for index in np.append(rng.integers(values.size, size=20), np.abs(slopes).argmax()):
+    def try_slopes(values: Array, slopes: Array) -> Iterator[tuple[float, float, float]]:
+        """The relative error, the slope and its measurement: the steepest, then 20 at random."""
+        for index in np.append(np.abs(slopes).argmax(), rng.integers(values.size, size=20)):
             # A large nudge can cross a kink and a small one drowns in rounding, so try several.
             # A right slope matches at one of them; a wrong slope matches at none.
             slope = slopes.flat[index]
             tries = np.array([measure(values, index, nudge) for nudge in (1e-4, 1e-5, 1e-6, 1e-7)])
             measured = tries[np.abs(tries - slope).argmin()]
-            errors.append(abs(slope - measured) / max(abs(slope), abs(measured), floor))
-        worst[name] = np.max(errors)
-        print(f"{name:20}{slope:17.9g}{measured:17.9g}{worst[name]:14.1e}")
-    print(f"Worst relative error: {np.max(list(worst.values())):.1e}")
-    if wrong := ", ".join(name for name, error in worst.items() if not error < 1e-6):
-        raise Problem(f"Wrong gradient in {wrong}. Check backward() and the slopes in section 3.")
-    print("The gradients are right: every error is under 1e-06.")
+            relative = abs(slope - measured) / max(abs(slope), abs(measured), floor)
+            yield np.nan_to_num(relative, nan=np.inf), slope, measured
+
+    print(f"{'':26}{'backward()':>17}{'measured':>17}{'relative error':>16}")
+    worst = [0.0] * len(network)
+    for i in range(len(network)):
+        for part, values, slopes in zip(("weights", "biases"), network[i], gradients[i]):
+            rows = list(try_slopes(values, slopes))
+            for which, (relative, slope, measured) in (("steepest", rows[0]), ("worst", max(rows))):
+                print(f"layer {i} {part:9}{which:9}{slope:17.9g}{measured:17.9g}{relative:16.1e}")
+                worst[i] = max(worst[i], relative)
+    print(f"Worst relative error: {max(worst):.1e}")
+    if wrong := ", ".join(f"layer {i}" for i in range(len(network)) if worst[i] >= 1e-6):
+        suspect = f"the slope of {settings.activation if worst[-1] < 1e-6 else settings.loss}"
+        raise Problem(f"Wrong gradient in {wrong}. Check {suspect}, then backward().")
+    print("The gradients are right: every relative error is under 1e-06.")
 
 
 # ==== 6 Training ==================================================================================
@@ -533,7 +544,7 @@ def dropout_masks(count: int, settings: Settings, rng: Generator) -> list[Array]
 
 
 def make_warps(shape: tuple[int, ...], rng: Generator) -> Array:
-    """Each row lists, for every pixel of a warped image, the pixel of the original to copy."""
+    """Each row lists, for every pixel of a warped image, the original's pixel to copy. Skippable."""
     count = min(1000, 1 + 10**6 // math.prod(shape))  # images share them: making one is slow
     centre = (np.reshape(shape, (2, 1)) - 1) / 2
     places = (np.indices(shape).reshape(2, -1) - centre) / max(shape)  # (2, pixels), within ±0.5
@@ -571,20 +582,23 @@ def batches(data: Data, settings: Settings, rng: Generator) -> Iterator[Batch]:
 def learn(
     network: Network, batch: Batch, memories: list[Memory], rate: float, settings: Settings
 ) -> None:
-    """One step: forward, backward, update."""
+    """One step of training."""
     inputs, targets, masks = batch
-    # A shortcut with the same result: four pixels in five are 0, and plain SGD leaves their
-    # weights as they are. So take the step on a copy of the first layer that omits them.
-    shortcut = len(inputs) == 1 and settings.optimizer == "sgd" and not settings.l2
-    if shortcut:
-        first, lit = network[0], (inputs[0] != 0).nonzero()[0]
-        inputs = inputs.take(lit, axis=1)
-        network = [Layer(first.weights.take(lit, axis=0), first.biases), *network[1:]]
     trace = forward(network, inputs, masks, settings)
     gradients = backward(network, trace, targets, masks, settings)
     update(network, gradients, memories, rate, settings.optimizer)
-    if shortcut:
-        first.weights[lit] = network[0].weights
+
+
+def learn_from_lit_pixels(
+    network: Network, batch: Batch, memories: list[Memory], rate: float, settings: Settings
+) -> None:
+    """The same step, sooner, for plain SGD on one example: four pixels in five are 0, so their
+    weights neither count nor change. Learn on a copy of the first layer that leaves them out."""
+    inputs, targets, masks = batch
+    lit = (inputs[0] != 0).nonzero()[0]
+    first = Layer(network[0].weights.take(lit, axis=0), network[0].biases)
+    learn([first, *network[1:]], (inputs.take(lit, 1), targets, masks), memories, rate, settings)
+    network[0].weights[lit] = first.weights
 
 
 def tidy(network: Network, memories: list[Memory]) -> None:
@@ -616,24 +630,29 @@ def held_out_name(settings: Settings) -> str:
 def train(network: Network, data: Data, settings: Settings, rng: Generator) -> Array:
     """Change the network in place, and return the curves (see Model)."""
     memories = [Memory(np.zeros_like(array), np.zeros_like(array)) for array in parameters(network)]
-    scored = take(data.train, slice(5000)), data.validation if settings.validation else data.test
+    plain = settings.batch_size == 1 and settings.optimizer == "sgd" and not settings.l2
+    take_step = learn_from_lit_pixels if plain else learn
+    held_out = data.validation if settings.validation else data.test
     steps = math.ceil(len(data.train.labels) / settings.batch_size)  # in one epoch
-    scorings = min(math.ceil(15 / settings.epochs), math.ceil(steps / 250))  # enough for a curve
-    checkpoints = {steps * (i + 1) // scorings for i in range(scorings)}
-    curves = []
+    # Score after each epoch, and within long ones too, so that a short run has about 15 points.
+    points = min(math.ceil(15 / settings.epochs), math.ceil(steps / 250))
+    checkpoints = {steps * (i + 1) // points for i in range(points)}
+    curves, steps_done = [], 0
     for epoch in range(1, settings.epochs + 1):
         for step, batch in enumerate(batches(data, settings, rng), start=1):
-            done = (epoch - 1) * steps + step - 1
-            left = 1 - done / (settings.epochs * steps) if settings.decay else 1
-            learn(network, batch, memories, settings.learning_rate * left, settings)
-            if done % 300 == 0:
+            remaining = 1 - steps_done / (settings.epochs * steps)
+            rate = settings.learning_rate * (remaining if settings.decay else 1)
+            take_step(network, batch, memories, rate, settings)
+            steps_done += 1
+            if steps_done % 300 == 0:
                 tidy(network, memories)
             if step * settings.batch_size % 1000 < settings.batch_size:  # every 1,000 examples
                 show_progress(f"Epoch {epoch}: step {step} of {steps}")
             if step in checkpoints:
-                seen, unseen = (score(network, examples, data, settings) for examples in scored)
-                curves.append([epoch - 1 + step / steps, *seen, *unseen])
-        if epoch % math.ceil(settings.epochs / 20) == 0 or epoch == settings.epochs:
+                seen = score(network, take(data.train, slice(5000)), data, settings)
+                unseen = score(network, held_out, data, settings)
+                curves.append([steps_done / steps, *seen, *unseen])
+        if epoch % math.ceil(settings.epochs / 20) == 0 or epoch == settings.epochs:  # 20 lines
             report = "{} loss {:.4f}, accuracy {:7.2%}".format
             parts = report("training", *seen), report(held_out_name(settings), *unseen)
             print(f"Epoch {epoch:<4}", " | ".join(parts))
@@ -779,7 +798,7 @@ def draw_mistakes(data: Data, scores: Array) -> "Figure":
     axes.imshow(errors, "Reds", vmin=0, vmax=1.6 * errors.max() + 1)
     if data.classes <= 20:  # more would not be legible
         axes.set(xticks=range(data.classes), yticks=range(data.classes))
-        for label, guess in np.argwhere(counts):
+        for label, guess in np.argwhere(counts).tolist():
             axes.text(guess, label, str(counts[label, guess]), ha="center", va="center", size=8)
     surest = wrong[np.argsort(-sureness[wrong])][:20]
     captions = [f"✗ {guesses[i]}, not {labels[i]}\n{sureness[i]:.1%}" for i in surest]
@@ -848,7 +867,7 @@ def open_picture(path: Path) -> Image.Image:
             ImageOps.exif_transpose(image, in_place=True)
         if image.mode[0] in "IF":  # 16 bits or more, which convert() would clip to white
             values = np.asarray(image, np.float32)
-            image = Image.fromarray((values * 255 / max(values.max(), 1)).astype(np.uint8))
+            image = Image.fromarray((values * 255 / values.max(initial=1)).astype(np.uint8))
         scale = min(max(*image.size, 112), 1000) / max(image.size)
         size = math.ceil(image.width * scale), math.ceil(image.height * scale)
         image = image.convert("RGBA").resize(size)

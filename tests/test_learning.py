@@ -23,7 +23,7 @@ def test_gradients_are_right(run, activation, loss, hidden):
     chosen = {"activation": activation, "loss": loss, "hidden": hidden}
     result = run("--gradcheck", *flags(data="digits", dropout=0.3, l2=0.01, **chosen))
     assert result.error is None and worst_error(result) < 1e-6
-    assert result.out.count("weights  ") == result.out.count("biases  ") == len(hidden) + 1
+    assert result.out.count("steepest") == 2 * (len(hidden) + 1)
 
 
 @pytest.mark.parametrize(
@@ -46,7 +46,7 @@ def test_catches_relu_slope_tested_after_the_relu(run, monkeypatch):
     relu = nn.ACTIVATIONS["relu"].function
     monkeypatch.setitem(nn.ACTIVATIONS, "relu", nn.Activation(relu, lambda x: relu(x) >= 0))
     error = run("--gradcheck", *flags()).error
-    assert "layer 0" in error and "layer 1" not in error
+    assert "layer 0" in error and "layer 1" not in error and "slope of relu" in error
 
 
 def test_catches_dropout_scale_left_out_of_backward(run, monkeypatch):

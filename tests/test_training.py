@@ -1,6 +1,5 @@
 """Section 6: batches, dropout, distortion, and what a run prints."""
 
-import copy
 import re
 
 import numpy as np
@@ -35,19 +34,16 @@ def test_dropout_keeps_the_average():
 
 
 @pytest.mark.parametrize("changes", [{}, {"hidden": []}, {"l2": 0.1}, {"optimizer": "momentum"}])
-def test_learn_equals_plain_forward_backward_update(changes):
-    chosen = settings(data="digits", train_size=50, **changes)
-    data, network, rng = nn.prepare(chosen, None)
-    plain = copy.deepcopy(network)
-    memories = [nn.Memory(0 * array, 0 * array) for array in nn.parameters(network)]
-    plain_memories = copy.deepcopy(memories)
-    for inputs, targets, masks in nn.batches(data, chosen, rng):
-        nn.learn(network, (inputs, targets, masks), memories, 0.02, chosen)
-        trace = nn.forward(plain, inputs, masks, chosen)
-        gradients = nn.backward(plain, trace, targets, masks, chosen)
-        nn.update(plain, gradients, plain_memories, 0.02, chosen.optimizer)
-    for ours, theirs in zip(nn.parameters(network), nn.parameters(plain)):
-        assert ours == pytest.approx(theirs, abs=1e-5)
+def test_leaving_out_dark_pixels_changes_nothing(monkeypatch, changes):
+    def trained():
+        chosen = settings(data="digits", train_size=50, **changes)
+        data, network, rng = nn.prepare(chosen, None)
+        nn.train(network, data, chosen, rng)
+        return np.concatenate(nn.parameters(network), axis=None)
+
+    with_shortcut = trained()
+    monkeypatch.setattr(nn, "learn_from_lit_pixels", nn.learn)
+    assert with_shortcut == pytest.approx(trained(), abs=1e-5)
 
 
 @pytest.mark.parametrize("decay, rates", [(True, [4, 3, 2, 1]), (False, [4, 4, 4, 4])])
