@@ -544,7 +544,7 @@ def dropout_masks(count: int, settings: Settings, rng: Generator) -> list[Array]
 
 
 def make_warps(shape: tuple[int, ...], rng: Generator) -> Array:
-    """Each row lists, for every pixel of a warped image, the original's pixel to copy. Skippable."""
+    """A warp says which pixel to copy to each place. (You can skip the geometry.)"""
     count = min(1000, 1 + 10**6 // math.prod(shape))  # images share them: making one is slow
     centre = (np.reshape(shape, (2, 1)) - 1) / 2
     places = (np.indices(shape).reshape(2, -1) - centre) / max(shape)  # (2, pixels), within ±0.5
@@ -698,7 +698,8 @@ def load_model(path: Path) -> Model:
                 biases = np.asarray_chkfinite(saved[f"biases_{i}"]).reshape(1, -1)
                 weights = np.asarray_chkfinite(saved[f"weights_{i}"]).reshape(inputs, biases.size)
                 network.append(Layer(weights, biases))
-            curves, accuracy = np.vstack(list(saved["curves"])), float(saved["test_accuracy"])
+            curves, accuracy = saved["curves"], float(saved["test_accuracy"])
+            curves = curves.reshape(max(1, len(curves)), 5)
             return Model(network, shape, saved["scaling"], settings, curves, accuracy)
         cause = "it has a newer format. Get the newer script, or delete it"
     except Exception:  # a damaged zip file can fail in a dozen ways
@@ -854,6 +855,7 @@ def draw_readings(readings: list[Reading]) -> "Figure":
 
 PICTURE_NAME = re.compile(r".*\.(png|jpe?g|jfif|bmp|gif|tiff?|webp|avif|p[bgp]m|hei[cf])", re.I)
 BLANK = "it looks blank. Write one digit, darker or larger."
+CLUTTER = "it is blank but for lines or blots, or holds a row of digits. Crop it to one digit."
 
 
 def open_picture(path: Path) -> Image.Image:
@@ -900,8 +902,8 @@ def edges(values: Array) -> int:
     return sum(int(np.abs(np.diff(values.astype(np.int16), axis=axis)).sum()) for axis in (0, 1))
 
 
-def lift_ink(grey: Array) -> tuple[float, Array]:
-    """Read it as dark ink on paper. Return how badly that fits, and each pixel's ink, 0 to 1."""
+def find_paper(grey: Array) -> tuple[float, Array]:
+    """Read it as dark ink on paper. Return how badly that fits, and the paper without the ink."""
     # Spreading the light paints the strokes over, and spreading the dark then puts the edges of
     # shadows back. That leaves the bare paper, however unevenly it is lit.
     misfit, paper = 0.0, np.zeros(grey.shape, np.float32)
@@ -909,16 +911,20 @@ def lift_ink(grey: Array) -> tuple[float, Array]:
         bare = 255 - spread(255 - spread(np.pad(grey, width - 1, "edge"), width), width)
         misfit += edges(bare) + 8 * (bare - grey).sum() / max(grey.shape)  # plain, with little ink?
         paper += bare * np.float32(0.5)
-    return misfit, (paper - grey) / (paper + 20)
+    return misfit, paper
 
 
 def find_ink(image: Image.Image) -> Array:
     """True where the picture stands out from its paper more than grain and ruled lines do."""
     grey = np.asarray(image.convert("L"))
-    _, ink = min(lift_ink(grey), lift_ink(255 - grey), key=lambda fit: fit[0])  # or light on dark
+    (dark_misfit, paper), (light_misfit, negative) = find_paper(grey), find_paper(255 - grey)
+    if dark_misfit <= light_misfit:
+        ink = (paper - grey) / (paper + 20)  # a ratio, as a shadow dims paper and ink alike
+    else:  # light on dark
+        ink = (negative - (255 - grey)) / 255
     grain, darkest = np.quantile(ink[::3, ::3], 0.25), ink.max()
     # Ruled lines mark every column, or every row, even those that the digit leaves empty.
-    ruling = max(np.quantile(ink.max(axis=axis), 0.02) for axis in (0, 1))
+    ruling = max(np.quantile(ink.max(axis=axis), 0.05) for axis in (0, 1))
     if ruling > 0.85 * darkest:  # the digit leaves none empty: the picture is cropped to it
         ruling = 0
     marked: Array = ink > max(grain + 0.35 * (darkest - grain), ruling + 0.25 * (darkest - ruling))
@@ -930,8 +936,9 @@ def find_ink(image: Image.Image) -> Array:
 def find_blobs(ink: Array) -> Iterator[Array]:
     """The largest groups of touching ink, largest first, each as rows of (y, x)."""
     points = np.argwhere(ink)
-    cell_y, cell_x = (points // math.ceil(max(ink.shape) / 112)).T  # a coarse grid is quicker
-    groups, number = np.zeros((112, 112), int), 0
+    cell = np.ptp(points, axis=0).max() // 70 + 1  # a coarse grid is quicker than pixels
+    cell_y, cell_x = ((points - points.min(axis=0)) // cell).T
+    groups, number = np.zeros((70, 70), int), 0
     groups[cell_y, cell_x] = 1
     unseen = {(y, x) for y, x in np.argwhere(groups).tolist()}
     while unseen:
@@ -943,15 +950,23 @@ def find_blobs(ink: Array) -> Iterator[Array]:
             flood += near
     numbers = groups[cell_y, cell_x]
     for largest in np.argsort(-np.bincount(numbers))[: min(number, 30)]:
-        blob = points[numbers == largest]
-        span = (np.ptp(blob, axis=0) + 1) / ink.shape
-        if span.max() < 1 or span.min() > 0.3:  # not a line or a fold from edge to edge
-            yield blob
+        yield points[numbers == largest]
+
+
+def could_be_writing(blob: Array, page: tuple[int, ...]) -> bool:
+    """False for what else a page has on it: a line from edge to edge, a frame, a punched hole."""
+    box = np.ptp(blob, axis=0) + 1
+    length, breadth = np.linalg.svd(blob - blob.mean(axis=0), compute_uv=False)[[0, -1]]
+    depth = np.minimum(blob - blob.min(axis=0), blob.max(axis=0) - blob).min(axis=1)  # in its box
+    line = max(box / page) > 0.97 and min(box / page) < 0.4 and breadth < 0.12 * length
+    ruled = max(box / page) > 0.6 and breadth < 0.005 * length  # straighter than any hand
+    frame = min(box / page) > 0.7 and np.quantile(depth, 0.97) < 0.04 * max(box)
+    return not (line or ruled or frame or len(blob) > 0.7 * max(box) ** 2)
 
 
 def find_digit(ink: Array) -> Array:
     """Crop to the largest blob and the strokes near it, leaving out specks."""
-    blobs = list(find_blobs(ink))
+    blobs = [blob for blob in find_blobs(ink) if could_be_writing(blob, ink.shape)]
     if not blobs or np.ptp(blobs[0], axis=0).max() < max(10, max(ink.shape) / 50):
         raise Problem(BLANK)
     digit = blobs[0]
@@ -960,9 +975,11 @@ def find_digit(ink: Array) -> Array:
         gaps = np.maximum(blob.min(0) - digit.max(0), digit.min(0) - blob.max(0))
         height, share = max(np.ptp(blob[:, 0]), np.ptp(digit[:, 0])), len(blob) / len(digit)
         if share > 0.15 and gaps[0] < -0.55 * height and gaps[1] > 0.05 * height:
-            raise Problem("it holds a row of digits. Crop it to one.")
+            raise Problem("it holds a row of digits or other marks. Crop it to one digit.")
         if share > 0.03 and gaps.max() < 0.25 * np.ptp(digit, axis=0).max():
             digit = np.concatenate([digit, blob])
+    if len(digit) < 0.55 * sum(len(blob) for blob in blobs):
+        raise Problem(CLUTTER)
     y, x = (digit - digit.min(axis=0)).T
     crop = np.zeros((y.max() + 1, x.max() + 1), bool)
     crop[y, x] = True
@@ -976,8 +993,8 @@ def like_mnist(digit: Array) -> Array:
     while digit.sum() / (length := edges(np.pad(digit, 1)) / 2) < max(digit.shape) / 12:
         digit = spread(np.pad(digit, step), step + 1)
     size = max(digit.shape)
-    if length > 5.5 * size or digit.sum() / length > 0.3 * size or size > 2 * len(digit):
-        raise Problem("it is blank but for lines or blots, or holds a row of digits. Crop to one.")
+    if length > 5.5 * size or digit.sum() / length > 0.27 * size or size > 2 * len(digit):
+        raise Problem(CLUTTER)
     height, width = (max(1, round(20 * side / size)) for side in digit.shape)
     small = Image.fromarray(digit.astype(np.uint8) * 255).resize((width, height))
     y, x = (np.average(places, weights=np.array(small)) for places in np.indices((height, width)))
@@ -1029,12 +1046,15 @@ def read_flags() -> tuple[argparse.Namespace, dict[str, Any]]:
     return options, {name: v for name, v in vars(options).items() if name in Settings._fields}
 
 
-def check_settings(settings: Settings) -> None:
+def check_settings(values: dict[str, Any]) -> None:
     def whole(value: Any, least: int = 1) -> bool:
         return type(value) is int and value >= least
 
     def amount(value: Any, below: float = 1e30) -> bool:
         return type(value) in (int, float) and 0 <= value < below
+
+    def layers(value: Any) -> bool:
+        return type(value) is list and all(whole(size) for size in value)
 
     def source(value: Any) -> bool:
         named = value in ("mnist", "digits", *POINT_CLOUDS)
@@ -1044,7 +1064,7 @@ def check_settings(settings: Settings) -> None:
         "data": ("mnist, digits, moons, spirals or a folder that exists", source),
         "train_size test_size": ("None or a whole number above 0", lambda v: v is None or whole(v)),
         "epochs batch_size": ("a whole number above 0", whole),
-        "hidden": ("whole numbers above 0", lambda sizes: all(whole(size) for size in sizes)),
+        "hidden": ("whole numbers above 0, as in --hidden 128 64", layers),
         "seed": ("a whole number, 0 or more", lambda v: whole(v, least=0)),
         "validation dropout": ("0 or more, and below 1", lambda v: amount(v, below=1)),
         "noise l2": ("a finite number, 0 or more", amount),
@@ -1057,12 +1077,14 @@ def check_settings(settings: Settings) -> None:
     }
     for names, (wanted, allowed) in rules.items():
         for name in names.split():
-            if not allowed(value := getattr(settings, name)):
-                raise Problem(f"{name} must be {wanted}, not {value!r}.")
-    if settings.data in POINT_CLOUDS:
-        if settings.distort:
-            raise Problem(f"distort warps images, and {settings.data} has points. Turn it off.")
-        if max(settings.train_size or 0, settings.test_size or 0) > 10**6:
+            if name not in Settings._fields:
+                raise Problem(f"Settings has lost its line for {name}. Check the spelling.")
+            if not allowed(values[name]):
+                raise Problem(f"{name} must be {wanted}, not {values[name]!r}.")
+    if values["data"] in POINT_CLOUDS:
+        if values["distort"]:
+            raise Problem(f"distort warps images, and {values['data']} has points. Turn it off.")
+        if max(values["train_size"] or 0, values["test_size"] or 0) > 10**6:
             raise Problem("The limit is a million points. Lower train_size or test_size.")
 
 
@@ -1070,11 +1092,11 @@ def choose_settings(preset: str | None, flags: dict[str, Any]) -> Settings:
     for name in vars(Settings):
         if not name.startswith("_") and name not in Settings._fields:  # Python would ignore it
             raise Problem(f"In Settings, check the spelling of {name}, and keep its `: type`.")
-    settings = Settings(**(PRESETS[preset] if preset else {}) | flags)
-    hidden: Any = settings.hidden
-    settings = settings._replace(hidden=list(hidden) if type(hidden) in (list, tuple) else [hidden])
-    check_settings(settings)
-    return settings
+    values = Settings._field_defaults | (PRESETS[preset] if preset else {}) | flags
+    if type(values.get("hidden")) in (int, tuple):  # 100 and (128, 64) will do too
+        values["hidden"] = np.ravel(values["hidden"]).tolist()
+    check_settings(values)
+    return Settings(**values)
 
 
 def find_pictures(names: list[str]) -> list[Path]:
@@ -1136,7 +1158,7 @@ def train_and_test(network: Network, data: Data, settings: Settings, rng: Genera
     (_, accuracy), count = score(network, data.test, data, settings), len(data.test.labels)
     print(f"Test accuracy: {accuracy:.2%} ({round(accuracy * count)} of {count})")
     commonest = np.bincount(data.train.labels).max() / len(data.train.labels)
-    if curves[-1, 2] < commonest + 0.05 or accuracy < 1 / data.classes + 0.05:
+    if curves[-1, 2] < 0.95 * commonest + 0.05 or accuracy < 1 / data.classes + 0.05:
         print("That is no better than guessing. The likely causes are a learning rate that is far")
         print("too high or too low, inputs that were not normalized, or too simple a network.")
     return Model(network, data.shape, data.scaling, settings, curves, accuracy)
@@ -1182,7 +1204,7 @@ def read_pictures(pictures: list[Path], path: Path) -> int:
         needs = f"{model.settings.activation} and {model.settings.loss}"
         raise Problem(f"{path} needs {needs} in section 3. Delete it to train a new one.")
     require_28_by_28(model.shape)
-    print(f"Reading with {path} (test accuracy {model.test_accuracy:.2%})")
+    print(f"Reading with {path} (test accuracy {model.test_accuracy:.2%} on {model.settings.data})")
     readings: list[Reading] = []
     failures = 0
     for picture in pictures:

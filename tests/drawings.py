@@ -73,6 +73,21 @@ def under_finger(colours):
     return colours
 
 
+def with_margin_line(colours):
+    colours[10:-10, 50] = (220, 60, 60)
+    return colours
+
+
+def with_hole(coverage):
+    y, x = np.indices(coverage.shape)
+    return np.maximum(coverage, np.hypot(y - 150, x - 45) < 35)
+
+
+def in_frame(image):
+    ImageDraw.Draw(image).rectangle((12, 12, image.width - 12, image.height - 12), None, 0, 2)
+    return image
+
+
 def on_desk(colours):
     colours[:, :25] = colours[-18:] = (70, 50, 35)
     return colours
@@ -100,6 +115,9 @@ KINDS = {
     "squared": lambda d: ruled(strokes(d, thin=6), squared=True),
     "strongly squared": lambda d: ruled(strokes(d, thin=6), True, (125, 125, 125), (50, 50, 50)),
     "specks": lambda d: picture(paint(with_specks(strokes(d, thin=5)))),
+    "margin line": lambda d: photo(with_margin_line(paint(strokes(d, thin=5)))),
+    "punched hole": lambda d: photo(paint(with_hole(strokes(d, thin=5)))),
+    "frame": lambda d: in_frame(picture(paint(strokes(d, thin=5)))),
     "desk": lambda d: photo(on_desk(paint(strokes(d, thin=5), (120, 120, 120))), shadow=0.2),
     "transparent, dark ink": lambda d: transparent(strokes(d, thin=4), 0),
     "transparent, white ink": lambda d: transparent(strokes(d, thin=4), 255),
@@ -115,12 +133,13 @@ BLANKS = {
     "ruled": lambda: ruled(np.zeros((300, 400))),
     "squared": lambda: ruled(np.zeros((300, 400)), squared=True),
     "specks": lambda: picture(paint(with_specks(np.zeros((300, 400))))),
+    "margin line": lambda: photo(with_margin_line(paint(np.zeros((300, 400))))),
     "desk": lambda: photo(on_desk(paint(np.zeros((300, 400))))),
     "noise": lambda: picture(np.random.default_rng(0).normal(128, 30, (300, 400))),
 }
 
 
-def row_of(digits):
-    size = (130 * len(digits) + 100, 240)
-    pages = [strokes(d, size, 160, (30 + 130 * i, 40), thin=3) for i, d in enumerate(digits)]
+def row_of(digits, height):
+    corners = [(30 + height * 3 // 4 * i, 40) for i in range(len(digits))]
+    pages = [strokes(d, (1000, 700), height, corner) for d, corner in zip(digits, corners)]
     return photo(paint(np.max(pages, axis=0)))

@@ -93,6 +93,7 @@ def test_nonsense_for_points_is_refused(run, name, value):
         ("hidden: int = 128, 64", "64-128-64-10"),
         ("hidden: Sequence[int] = 0", "hidden must be"),
         ("hidden: Sequence[int] = [9]; hiden = [5]", "spelling of hiden"),
+        ("hiden: Sequence[int] = [9]", "line for hidden"),
     ],
 )
 def test_edits(tmp_path, line, expected):

@@ -68,6 +68,7 @@ def test_an_unreadable_file_does_not_stop_training(run, keep):
         ({"weights_0": np.zeros((3, 3))}, "damaged"),
         ({"biases_1": np.full(10, np.nan)}, "damaged"),
         ({"curves": np.zeros((0, 5))}, "damaged"),
+        ({"curves": np.zeros((5, 3))}, "damaged"),
         ({"settings": '{"hidden": [12], "activation": "gone"}'}, "gone"),
         ({}, "28x28"),
     ],

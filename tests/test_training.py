@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 import pytest
-from conftest import flags, settings
+from conftest import flags, settings, write_folder
 
 import neural_network as nn
 
@@ -112,3 +112,11 @@ def test_memories_do_not_sink_into_denormal_numbers(monkeypatch, optimizer):
     nn.train(network, data, chosen, rng)
     sizes = np.abs(kept["memory"].mean)
     assert sizes[sizes > 0].min() >= np.finfo(np.float32).tiny
+
+
+def test_a_perfect_score_on_lopsided_classes_is_not_guessing(run, tmp_path):
+    labels = np.arange(200) % 40 == 0
+    images = np.stack([labels, ~labels], axis=1).reshape(200, 1, 2)
+    write_folder(tmp_path, dict(zip(nn.MNIST_FILES, [images, labels] * 2)))
+    result = run(*flags(data=tmp_path, epochs=20))
+    assert accuracy(result) == 100 and "guessing" not in result.out

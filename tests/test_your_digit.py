@@ -85,9 +85,9 @@ def test_a_blank_page_gets_no_digit(predict, kind):
     assert result.error and not readings(result) and re.match("page.png: .*blank", result.err)
 
 
-@pytest.mark.parametrize("count", [2, 3, 6])
-def test_a_row_of_digits_is_refused(predict, mnist, count):
-    row_of(mnist[TEST_IMAGES][:count]).save("row.png")
+@pytest.mark.parametrize("count, height", [(2, 300), (2, 50), (3, 160), (6, 160)])
+def test_a_row_of_digits_is_refused(predict, mnist, count, height):
+    row_of(mnist[TEST_IMAGES][:count], height).save("row.png")
     assert "row of digits" in predict("row.png").err
 
 
