@@ -29,7 +29,7 @@ import time
 import warnings
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -146,7 +146,8 @@ def whole_file(path: Path) -> Iterator[Path]:
     except OSError as error:
         raise Problem(f"Cannot write {path} ({error.strerror}). Check that folder.") from error
     finally:
-        partial.unlink(missing_ok=True)
+        with suppress(OSError):
+            partial.unlink()
 
 
 def fingerprint(values: Array) -> str:
@@ -232,8 +233,9 @@ def load_images(source: str, mirrors: list[str]) -> tuple[Examples, Examples]:
     return Examples(images, labels), Examples(test_images, test_labels)
 
 
-def make_points(settings: Settings, count: int, rng: Generator) -> Examples:
+def make_points(settings: Settings, count: int, stream: int) -> Examples:
     """Scatter points along a curve; class 1 is the curve of class 0, turned half a circle."""
+    rng = np.random.default_rng([settings.seed, stream])
     along = rng.random(count)
     if settings.data == "moons":
         x, y = np.cos(np.pi * along) - 0.5, np.sin(np.pi * along) - 0.25
@@ -252,9 +254,8 @@ def take(examples: Examples, rows: Array | slice) -> Examples:
 
 def load_data(settings: Settings, mirrors: list[str]) -> Data:
     if settings.data in POINT_CLOUDS:
-        rng = np.random.default_rng(settings.seed)
-        test = make_points(settings, settings.test_size or 1000, rng)
-        train = make_points(settings, settings.train_size or 1000, rng)
+        train = make_points(settings, settings.train_size or 1000, stream=1)
+        test = make_points(settings, settings.test_size or 1000, stream=2)
     else:
         train, test = load_images(settings.data, mirrors)
     shape, classes = train.inputs.shape[1:], int(max(train.labels.max(), test.labels.max())) + 1
@@ -687,7 +688,7 @@ def save_model(model: Model, path: Path) -> None:
 
 def load_model(path: Path) -> Model:
     cause = "it is damaged. Delete it to train a new one"
-    try:
+    with suppress(Exception):  # a damaged zip file can fail in a dozen ways
         with path.open("rb") as raw, np.load(raw) as file:
             saved = dict(file)
         if saved["format_version"] <= MODEL_FORMAT:
@@ -702,8 +703,6 @@ def load_model(path: Path) -> Model:
             curves = curves.reshape(max(1, len(curves)), 5)
             return Model(network, shape, saved["scaling"], settings, curves, accuracy)
         cause = "it has a newer format. Get the newer script, or delete it"
-    except Exception:  # a damaged zip file can fail in a dozen ways
-        pass
     raise Problem(f"Cannot read {path}: {cause}.")
 
 

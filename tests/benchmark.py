@@ -124,7 +124,7 @@ def command(seed, words=(), training_only=False):
 
 
 def race(title, rounds, contenders):
-    """Print each contender's time, also as a multiple of the first one's."""
+    """Print each contender's time, and its ratio to the first one's."""
     results = {name: [] for name in contenders}
     for seed in range(rounds):
         for name, contender in contenders.items():
@@ -138,7 +138,10 @@ def race(title, rounds, contenders):
         first = first or median
         scored = f"{statistics.median(accuracies):.2f}%".replace("nan%", "")
         spread = f"{min(seconds):.3f}–{max(seconds):.3f}"
-        print(f"| {name} | {median:.3f} | {spread} | {median / first:.2f} | {scored} |", flush=True)
+        ratio = (
+            f"{max(median / first, first / median):.2f}× {'slower' if median > first else 'faster'}"
+        )
+        print(f"| {name} | {median:.3f} | {spread} | {ratio * (median != first)} | {scored} |")
 
 
 def main(rounds):
@@ -171,4 +174,4 @@ def main(rounds):
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 3)
+    main(int(sys.argv[1]) if len(sys.argv) > 1 else 5)

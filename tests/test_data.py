@@ -123,3 +123,7 @@ def test_spirals_follow_their_formula_and_are_standardized():
     assert points == pytest.approx(abs(points) * np.exp(3j * np.pi * abs(points)))
     inputs = nn.normalize(data.train.inputs, data.scaling)
     assert [*inputs.mean(axis=0), *inputs.std(axis=0)] == pytest.approx([0, 0, 1, 1], abs=1e-4)
+
+
+def test_the_number_of_test_points_leaves_the_training_points_alone():
+    assert np.array_equal(load("moons").train.inputs, load("moons", test_size=5).train.inputs)
