@@ -85,8 +85,8 @@ PRESETS: dict[str, dict[str, Any]] = {
     "spirals": dict(data="spirals", noise=0.04, train_size=400, validation=0.2, hidden=[16],
                     activation="tanh", dropout=0, l2=0.0001, optimizer="adam", learning_rate=0.1,
                     batch_size=32, epochs=1000),
-    "fast": dict(hidden=[256], dropout=0, optimizer="momentum", learning_rate=2.0,
-                 batch_size=128, epochs=4, validation=0.02),
+    "fast": dict(hidden=[256], dropout=0, optimizer="momentum", learning_rate=4.0,
+                 batch_size=256, epochs=4, validation=0.02),
     "best": dict(hidden=[512, 256], dropout=0, distort=True, optimizer="adam", learning_rate=0.003,
                  batch_size=512, epochs=50, l2=0.00001, validation=0.02),
 }
@@ -572,7 +572,8 @@ def batches(data: Data, settings: Settings, rng: Generator) -> Iterator[Batch]:
     warps = make_warps(data.shape, rng) if settings.distort else None
     block = settings.batch_size * math.ceil(256 / settings.batch_size)
     for first in range(0, len(order), block):
-        inputs, labels = take(data.train, order[first : first + block])
+        chosen = order[first : first + block]
+        inputs, labels = data.train.inputs.take(chosen, axis=0), data.train.labels[chosen]
         inputs = normalize(inputs if warps is None else distort(inputs, warps, rng), data.scaling)
         targets, masks = one_hot(labels, data.classes), dropout_masks(len(labels), settings, rng)
         for start in range(0, len(labels), settings.batch_size):
