@@ -572,7 +572,7 @@ def batches(data: Data, settings: Settings, rng: Generator) -> Iterator[Batch]:
     warps = make_warps(data.shape, rng) if settings.distort else None
     block = settings.batch_size * math.ceil(256 / settings.batch_size)
     for first in range(0, len(order), block):
-        chosen = order[first : first + block]
+        chosen = order[first : first + block]  # .take() gathers rows faster than inputs[chosen]
         inputs, labels = data.train.inputs.take(chosen, axis=0), data.train.labels[chosen]
         inputs = normalize(inputs if warps is None else distort(inputs, warps, rng), data.scaling)
         targets, masks = one_hot(labels, data.classes), dropout_masks(len(labels), settings, rng)
