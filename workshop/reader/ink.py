@@ -1,105 +1,97 @@
 """Tells ink from paper, whatever their colours and however uneven the light."""
 
+import math
+
 import numpy as np
 from PIL import Image
 from scipy import ndimage
 
 from neural_network import Array
 
-SURVEY_SIDE = 300
-REACH = 4
-COLOUR_GAIN = 8
-LIGHT_GAIN = 1.3
-BRUSH_STROKES = 4
-BRUSH_SHARE = 1 / 12
-FAINTEST = 0.05
-GRAIN_GAIN = 2.5
-STROKE_EDGE = 0.4
-SMALLEST = 80
-LINE_WIDTH = 1 / 120
-STEEPEST = 0.2
-LINE_SHARE = 0.4
-LINE_GAIN = 1.3
+SURVEY_SIDE = 300  # pixels: finer than this, the gaps in a scribbled stroke pass for light strokes
+REACH = 4  # pixels from a stroke to the paper on both sides of it, at one of the survey's sizes
+COLOUR_GAIN = 8  # one colour must show twice the contrast of grey to replace it, and 2 cubed is 8
+LIGHT_GAIN = 1.3  # dark ink is the more common, so light ink must win clearly
+WIDE_LIGHT = 0.8  # and it counts for less at each halving: what is wide and light is often paper
+BRUSH_STROKES = 4  # the brush that paints ink over is this many strokes wide, to cover crossings
+BRUSH_SHARE = 1 / 12  # and at least this share of the picture, as ruling makes strokes seem thin
+BARE = 0.25  # even a tight crop is this much bare paper, which shows how dark the grain is
+GRAIN_GAIN = 2.5  # the grain seldom gets this much darker than that
+FAINTEST = 0.05  # anything fainter is a crease, or shows through from the back
+STROKE_EDGE = 0.4  # a stroke ends where it fades to this share of the darkest ink nearby
+
+
+def dark_on_light(picture: Image.Image) -> list[tuple[Array, int]]:
+    """The picture in grey with its strokes dark, and the width of a brush that covers them.
+
+    Where light ink is the likelier, there are two such views to try, since what looks like a
+    light stroke may be a small sheet on a desk.
+    """
+    shrink = math.ceil(max(picture.size) / SURVEY_SIDE)
+    small = picture.reduce(shrink)
+    grey, amounts = picture.convert("L"), survey(small.convert("L"))
+    if small != small.convert("L").convert("RGB"):  # red on green can vanish in grey
+        for band in "RGB":
+            in_colour = survey(small.getchannel(band)) / COLOUR_GAIN
+            if in_colour.sum() > amounts.sum():
+                grey, amounts = picture.getchannel(band), in_colour
+    halvings = np.arange(len(amounts))
+    dark, light = amounts[:, 0], amounts[:, 1] * WIDE_LIGHT**halvings
+    widths = BRUSH_STROKES * REACH * shrink * 2**halvings
+    brushes = np.maximum(widths, int(BRUSH_SHARE * max(picture.size)))
+    views = [(np.asarray(grey), int(brushes[dark.argmax()]))]
+    if light.sum() > LIGHT_GAIN * dark.sum():
+        views.insert(0, (255 - np.asarray(grey), int(brushes[light.argmax()])))
+    return views
 
 
 def survey(grey: Image.Image) -> Array:
-    """How much there is of dark strokes and of light ones: a row for each halving of the size."""
-    amounts = []
-    while not amounts or max(grey.size) >= 3 * REACH:
+    """How much there is of dark strokes and of light ones: a row for each halving of the size.
+
+    A dark stroke is darker than both of its sides. The edge of a shadow or of a sheet is not.
+    """
+    amounts = np.zeros((max(1, int(math.log2(max(grey.size) / REACH))), 2))
+    for amount in amounts:
         values = np.asarray(grey, np.float32)
-        dark = light = 0.0
         for rows in (values, values.T):
-            places = np.arange(len(rows))
-            before = rows.take(places - REACH, axis=0, mode="clip") - rows
-            after = rows.take(places + REACH, axis=0, mode="clip") - rows
+            beyond = rows.take(np.arange(-REACH, len(rows) + REACH), axis=0, mode="clip")
+            before, after = beyond[: -2 * REACH] - rows, beyond[2 * REACH :] - rows
             darker = np.maximum(np.minimum(before, after), 0)
-            lighter = np.minimum(np.maximum(before, after), 0)
-            dark += np.vdot(darker, darker * darker)
-            light -= np.vdot(lighter, lighter * lighter)
-        amounts.append((dark, light))
+            lighter = np.maximum(-np.maximum(before, after), 0)
+            # Cubed, so that a little ink outweighs a lot of grain.
+            amount += np.vdot(darker, darker**2), np.vdot(lighter, lighter**2)
         grey = grey.reduce(2)
-    return np.array(amounts)
+    return amounts
 
 
-def dark_on_light(picture: Image.Image) -> tuple[Array, int]:
-    """The picture in grey with its strokes dark, and about how many pixels wide they are."""
-    shrink = -(-max(picture.size) // SURVEY_SIDE)
-    small = picture.reduce(shrink)
-    grey, amounts = picture.convert("L"), survey(small.convert("L"))
-    if small.convert("L").convert("RGB") != small:
-        in_colour = [survey(band) / COLOUR_GAIN for band in small.split()]
-        best = int(np.argmax([each.sum() for each in in_colour]))
-        if in_colour[best].sum() > amounts.sum():
-            grey, amounts = picture.getchannel(best), in_colour[best]
-    dark, light = amounts.T
-    if light.sum() > LIGHT_GAIN * dark.sum():
-        return 255 - np.asarray(grey), REACH * shrink * 2 ** int(light.argmax())
-    return np.asarray(grey), REACH * shrink * 2 ** int(dark.argmax())
+def measure_ink(grey: Array, brush: int) -> tuple[Array, float]:
+    """How much darker than its paper each pixel is, up to 1, and the least that counts as ink."""
+    # Spreading the light paints the strokes over, and spreading the dark then puts the edges of
+    # shadows back. That leaves the bare paper, however unevenly it is lit.
+    paper = ndimage.grey_closing(grey, brush | 1)  # an odd width has a centre
+    ink = contrast(grey, paper, white=paper.max())
+    grain = quantile(ink[::3, ::3], BARE)
+    return ink - grain, FAINTEST + GRAIN_GAIN * grain
 
 
-def find_ink(picture: Image.Image) -> Array:
-    """How much darker than its paper each pixel is, from 0 to 1, and 0 off the strokes."""
-    grey, stroke = dark_on_light(picture)
-    brush = int(max(BRUSH_STROKES * stroke, BRUSH_SHARE * max(grey.shape))) | 1
-    paper = ndimage.grey_closing(grey, brush)
-    ink = (paper - grey) / ((paper + np.float32(paper.max()) + 1) / 2)
-    grain = np.quantile(ink[::3, ::3], 0.25)
-    ink -= grain
-    faintest = FAINTEST + GRAIN_GAIN * grain
-    if max(ink.shape) > 100:
-        erase_ruling(ink, faintest)
-        erase_ruling(ink.T, faintest)
-    zoom = -(-SMALLEST // max(ink.shape))
-    if zoom > 1:
-        ink = np.asarray(Image.fromarray(ink).resize((picture.width * zoom, picture.height * zoom)))
-    nearby = ndimage.maximum_filter(ink, zoom * brush // 2 | 1)
-    return ink, ink > np.maximum(STROKE_EDGE * nearby, faintest)
+def contrast(shade: Array, paper: Array, white: int) -> Array:
+    """A shadow dims paper and ink alike, so divide their difference by the light.
+
+    But allow for only half of the dimming, or the grain of a dark desk would rival the writing.
+    """
+    paper = np.asarray(paper, np.float32)
+    ratio: Array = 2 * (paper - shade) / (paper + white + 1)
+    return ratio
 
 
-def erase_ruling(ink: Array, faintest: float) -> None:
-    height, width = ink.shape
-    reach = max(3, round(max(ink.shape) * LINE_WIDTH))
-    columns = np.linspace(0, width - 1, 50).astype(int)
-    sample = np.pad(ink[:, columns], ((reach, reach), (0, 0)), "edge")
-    thin = sample[reach:-reach] - np.maximum(sample[: -2 * reach], sample[2 * reach :]) > faintest
-    y, x = np.nonzero(ndimage.maximum_filter1d(thin, reach | 1, axis=0))
-    slopes = np.arange(-STEEPEST, STEEPEST, reach / width)
-    middles = np.rint(y - slopes[:, None] * (columns[x] - width / 2)).astype(int).clip(-1, height)
-    votes = np.array([np.bincount(row + 1, minlength=height + 2)[1:-1] for row in middles]) / 50
-    found = ndimage.find_objects(ndimage.label(votes.max(axis=0) > LINE_SHARE)[0])
-    x = np.arange(width)
-    darkest = ink.max()
-    for (near,) in found:
-        tilt, middle = np.unravel_index(votes[:, near].argmax(), votes[:, near].shape)
-        path = np.rint(near.start + middle + slopes[tilt] * (x - width / 2)).astype(int)
-        offsets = np.arange(-reach, reach + 1)[:, None]
-        strip = ink[(path + offsets).clip(0, height - 1), x]
-        path += ndimage.median_filter(strip.argmax(axis=0), width // 8 | 1) - reach
-        rows = (path + offsets).clip(0, height - 1)
-        strip = ink[rows, x]
-        shade = np.quantile(strip.max(axis=0), 0.7)
-        if len(found) < 4 and (votes[:, near].max() < 0.75 or shade > 0.85 * darkest):
-            continue
-        thickness = int(np.quantile((strip > shade / 3).sum(axis=0), 0.7))
-        crossing = ndimage.grey_opening(strip, (thickness + 2, 1))
-        ink[rows, x] = np.where(strip > LINE_GAIN * shade, strip, crossing)
+def find_strokes(ink: Array, faintest: float, brush: int) -> Array:
+    """True on the ink. Each stroke sets its own threshold, since a pen's pressure varies."""
+    nearby = ndimage.maximum_filter(ink, brush // 2 | 1)
+    strokes: Array = ink > np.maximum(STROKE_EDGE * nearby, faintest)
+    return strokes
+
+
+def quantile(values: Array, share: float) -> float:
+    """As np.quantile, which would take most of a small picture's time."""
+    place = int(share * values.size)
+    return float(np.partition(values, place, axis=None)[place])

@@ -1,120 +1,98 @@
-"""Finds the marks that the ink makes, and keeps those that are writing."""
+"""A mark is some ink that belongs together. This is how marks are found and measured."""
 
-from typing import NamedTuple
+import math
+from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 from scipy import ndimage
 
 from neural_network import Array
 
-SPECK = 1 / 150
-SMALLEST = 1 / 60
-BORDER_SHARE = 0.35
-BLOT = 0.35
-CLEAR_SHARE = 0.45
-LEAST_CLARITY = 0.1
-AROUND = 0.75
+DUST = 1 / 150  # of the picture's long side: a smaller mark is not even part of a digit
+SLENDER = 15  # a stroke this many times as long as it is thick is as surely writing as any
+CURVED = 1.7  # length over size: a straight stroke has up to 1.4, and a 0 has about 2.5
+DETAIL = 120  # pixels: a larger mark has nothing more to show a network that sees 20
 
 
-class Mark(NamedTuple):
-    y: Array
-    x: Array
-    left: int
-    top: int
-    right: int
-    bottom: int
+class Mark:
+    """The rows and columns of some pixels of ink."""
 
-    @property
-    def width(self) -> int:
-        return self.right - self.left
-
-    @property
-    def height(self) -> int:
-        return self.bottom - self.top
-
-    @property
-    def size(self) -> int:
-        return max(self.width, self.height)
+    def __init__(self, y: Array, x: Array) -> None:
+        self.y, self.x = y, x
+        self.top, self.bottom = int(y.min()), int(y.max()) + 1
+        self.left, self.right = int(x.min()), int(x.max()) + 1
+        self.height, self.width = self.bottom - self.top, self.right - self.left
+        self.size = max(self.height, self.width)
 
     def mask(self, margin: int = 0) -> Array:
         mask = np.zeros((self.height + 2 * margin, self.width + 2 * margin), bool)
-        mask[self.y - self.top + margin, self.x - self.left + margin] = True
+        mask[self.y - (self.top - margin), self.x - (self.left - margin)] = True
         return mask
 
+    def bold_mask(self, boldness: float) -> Array:
+        """Its mask, with the strokes widened until they are this share of its size."""
+        shrink = math.ceil(self.size / DETAIL)
+        small = Mark(self.y // shrink, self.x // shrink)
+        margin = math.ceil(boldness * small.size)
+        mask = small.mask(margin + 1)
+        for size in range(small.size, small.size + 2 * margin, 2):
+            if np.count_nonzero(mask) / stroke_length(mask) > boldness * size:
+                break
+            mask = spread(mask)
+        return mask
 
-def new_mark(y: Array, x: Array) -> Mark:
-    return Mark(y, x, int(x.min()), int(y.min()), int(x.max()) + 1, int(y.max()) + 1)
+    @cached_property
+    def length(self) -> float:
+        return stroke_length(self.mask(1))
+
+    @property
+    def thickness(self) -> float:
+        return len(self.y) / self.length
+
+    @property
+    def is_curved(self) -> bool:
+        return self.length > CURVED * self.size
+
+    @property
+    def vote(self) -> float:
+        """Its say in what is usual for the page: about 1 for a digit, and little for a dot."""
+        return min(self.length / self.thickness / SLENDER, 1) ** 2
 
 
-def stroke_length(mask: Array) -> float:
-    return (
-        np.count_nonzero(mask[1:] != mask[:-1]) + np.count_nonzero(mask[:, 1:] != mask[:, :-1])
-    ) / 2
-
-
-def find_marks(inked: Array) -> list[Mark]:
-    labels, _ = ndimage.label(inked, np.ones((3, 3)))
+def find_marks(strokes: Array, top: int = 0, left: int = 0) -> list[Mark]:
+    """Each group of pixels that touch, leaving out dust."""
+    labels, _ = ndimage.label(strokes, np.ones((3, 3)))
+    dust = max(2, DUST * max(strokes.shape))
     marks = []
     for label, (rows, columns) in enumerate(ndimage.find_objects(labels), 1):
-        if max(rows.stop - rows.start, columns.stop - columns.start) > max(
-            2, SPECK * max(inked.shape)
-        ):
+        if max(rows.stop - rows.start, columns.stop - columns.start) > dust:
             y, x = np.nonzero(labels[rows, columns] == label)
-            marks.append(new_mark(y + rows.start, x + columns.start))
+            marks.append(Mark(y + top + rows.start, x + left + columns.start))
     return marks
 
 
-def clarity(mark: Mark, ink: Array) -> float:
-    reach = 2 + round(len(mark.y) / stroke_length(mark.mask(1)) / 4)
-    near = ndimage.maximum_filter(mark.mask(reach + 1), 2 * reach - 1)
-    y, x = np.nonzero(ndimage.maximum_filter(near, 3) & ~near)
-    y = y + mark.top - reach - 1
-    x = x + mark.left - reach - 1
-    inside = (y >= 0) & (x >= 0) & (y < ink.shape[0]) & (x < ink.shape[1])
-    if not inside.any():
-        return 0
-    return float(
-        np.quantile(ink[mark.y, mark.x], 0.75) - np.quantile(ink[y[inside], x[inside]], AROUND)
-    )
+def spread(mask: Array) -> Array:
+    """One pixel more on each side: ndimage.binary_dilation, in a fifth of the time."""
+    wider = mask.copy()
+    wider[1:] |= mask[:-1]
+    wider[:-1] |= mask[1:]
+    wider[:, 1:] |= mask[:, :-1]
+    wider[:, :-1] |= mask[:, 1:]
+    return wider
 
 
-def is_scenery(mark: Mark, page: tuple[int, ...]) -> bool:
-    length = stroke_length(mark.mask(1))
-    on_border = np.count_nonzero(
-        (mark.y == 0) | (mark.x == 0) | (mark.y == page[0] - 1) | (mark.x == page[1] - 1)
-    )
-    if on_border > BORDER_SHARE * 2 * length:
-        return True
-    if len(mark.y) / length > BLOT * mark.size and mark.size > SMALLEST * max(page):
-        return True
-    share = sorted([mark.height / page[0], mark.width / page[1]])
-    if share[1] < 0.6:
-        return False
-    breadth, extent = np.sqrt(np.linalg.eigvalsh(np.cov(mark.y, mark.x)).clip(0))
-    depth = np.min(
-        [mark.y - mark.top, mark.x - mark.left, mark.bottom - mark.y, mark.right - mark.x], axis=0
-    )
-    line = share[1] > 0.97 and share[0] < 0.4 and breadth < 0.12 * extent
-    ruled = breadth < 0.005 * extent
-    frame = share[0] > 0.7 and np.quantile(depth, 0.97) < 0.04 * mark.size
-    return bool(line or ruled or frame)
+def stroke_length(mask: Array) -> float:
+    """Half of the outline, by Crofton's formula: count its crossings in four directions."""
+    down = np.count_nonzero(mask[1:] != mask[:-1])
+    across = np.count_nonzero(mask[:, 1:] != mask[:, :-1])
+    falling = np.count_nonzero(mask[1:, 1:] != mask[:-1, :-1])
+    rising = np.count_nonzero(mask[1:, :-1] != mask[:-1, 1:])
+    return float(down + across + (falling + rising) / math.sqrt(2)) * math.pi / 16
 
 
-def find_writing(ink: Array, inked: Array) -> list[Mark]:
-    marks = [mark for mark in find_marks(inked) if not is_scenery(mark, ink.shape)]
-    clarities = [clarity(mark, ink) for mark in marks]
-    large = [
-        (c, m)
-        for c, m in zip(clarities, marks)
-        if m.height > max(8, SMALLEST * max(ink.shape)) and c > LEAST_CLARITY
-    ]
-    if not large:
-        return []
-    usual = typical([c for c, m in large], [c**3 * m.height for c, m in large])
-    return [mark for mark, c in zip(marks, clarities) if c > CLEAR_SHARE * usual]
-
-
-def typical(values, weights):
+def usual(values: Sequence[float], votes: Sequence[float]) -> float:
+    """The median, when each value has so many votes."""
     order = np.argsort(values)
-    total = np.cumsum(np.take(weights, order))
-    return values[order[np.searchsorted(total, total[-1] / 2)]]
+    total = np.cumsum(np.take(votes, order))
+    return values[int(order[np.searchsorted(total, total[-1] / 2)])]
