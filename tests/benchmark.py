@@ -20,6 +20,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import torch
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
@@ -27,15 +28,18 @@ from threadpoolctl import threadpool_info
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 import neural_network as nn
+from workshop.datasets.search import read_path
 
 COMMON = nn.Settings(hidden=[100], validation=0, decay=False, epochs=1)
 PER_SAMPLE = COMMON._replace(batch_size=1, optimizer="sgd", learning_rate=0.005, dropout=0.1)
 BATCHED = COMMON._replace(batch_size=128, optimizer="momentum", learning_rate=1.0, dropout=0)
 
 with contextlib.redirect_stdout(io.StringIO()):
-    DATA = nn.load_data(COMMON, nn.MIRRORS)
-INPUTS, TEST_INPUTS = (nn.normalize(part.inputs, DATA.scaling) for part in (DATA.train, DATA.test))
-LABELS = DATA.train.labels.astype(np.int64)
+    DATA = nn.load_mnist(COMMON)
+INPUTS, TEST_INPUTS = (
+    nn.normalize(part.inputs, DATA.scaling) for part in (DATA.training, DATA.test)
+)
+LABELS = DATA.training.labels.astype(np.int64)
 
 
 def accuracy(outputs):
@@ -43,15 +47,15 @@ def accuracy(outputs):
 
 
 def ours(settings, seed):
-    """One epoch of the script's own train(), scoring aside: the peers do none."""
+    """One epoch of the script's own train(), evaluation aside: the peers do none."""
     rng = np.random.default_rng(seed)
     network = nn.new_network([784, 100, 10], settings, rng)
-    score, nn.score = nn.score, lambda *_: [0, 0]
+    evaluate, nn.evaluate = nn.evaluate, lambda *_, **__: [0, 0]
     start = time.perf_counter()
     with contextlib.redirect_stdout(io.StringIO()):
         nn.train(network, DATA, settings, rng)
-    seconds, nn.score = time.perf_counter() - start, score
-    return seconds, accuracy(nn.predict(network, DATA.test.inputs, DATA.scaling, settings))
+    seconds, nn.evaluate = time.perf_counter() - start, evaluate
+    return seconds, accuracy(nn.outputs_for(network, DATA.test.inputs, DATA.scaling, settings))
 
 
 def textbook(settings, seed):
@@ -123,6 +127,20 @@ def command(seed, words=(), training_only=False):
     return seconds, float(re.search(r"Test accuracy: (\S+)%", output)[1])
 
 
+def write_kaggle_csv(path):
+    """The size and layout of the Digit Recognizer competition's train.csv."""
+    rows = np.column_stack([LABELS, DATA.training.inputs])[:42_000]
+    header = ",".join(["label", *(f"pixel{i}" for i in range(784))])
+    np.savetxt(path, rows, "%d", ",", header=header, comments="")
+
+
+def load(reader, path, seed):
+    start = time.perf_counter()
+    with contextlib.redirect_stdout(io.StringIO()):
+        reader(path)
+    return time.perf_counter() - start, float("nan")
+
+
 def race(title, rounds, contenders):
     """Print each contender's time, and its ratio to the first one's."""
     results = {name: [] for name in contenders}
@@ -171,6 +189,11 @@ def main(rounds):
         "whole default command": command,
     }
     race("whole runs", rounds, whole_runs)
+    with tempfile.TemporaryDirectory() as folder:
+        write_kaggle_csv(path := Path(folder, "train.csv"))
+        readers = {"ours": read_path, "pandas.read_csv": pd.read_csv}
+        loads = {name: partial(load, reader, path) for name, reader in readers.items()}
+        race("loading a CSV of 42,000 rows", rounds, loads)
 
 
 if __name__ == "__main__":

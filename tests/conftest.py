@@ -1,30 +1,52 @@
 """Shared helpers. Tests bring their own settings, so a learner's edits do not break them."""
 
+import functools
 import gzip
+import inspect
+import os
+import re
+import shutil
 import struct
 import subprocess
 import sys
 from pathlib import Path
 from types import SimpleNamespace
 
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # on a busy machine, threads only wait
+
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 
 import neural_network as nn
+from workshop import command, fit, predict
 
 SCRIPT = Path(nn.__file__)
+PROJECT = SCRIPT.parent
 SHIPPED = nn.DATA_FOLDER
-IMAGES, LABELS, TEST_IMAGES, TEST_LABELS = nn.MNIST_FILES
+NAMES = IMAGES, LABELS, TEST_IMAGES, TEST_LABELS = [f"{name}-ubyte" for name in nn.HASHES]
 BASE = {
     **{"data": "mnist", "train_size": None, "test_size": None, "validation": 0.1, "noise": 0.08},
     **{"normalize": True, "distort": False, "hidden": [32], "activation": "relu", "l2": 0.0},
     **{"loss": "cross-entropy", "init_scale": None, "dropout": 0.1, "optimizer": "sgd"},
     **{"learning_rate": 0.02, "decay": True, "batch_size": 1, "epochs": 1, "seed": 0},
 }
+QUICK = {"batch_size": 32, "learning_rate": 0.5}
+read_mnist_once = functools.cache(nn.read_mnist)
 
 
 def settings(**changes):
     return nn.Settings(**BASE | changes)
+
+
+def trained(*arrays, **changes):
+    """fit(), with every setting given."""
+    base = {name: value for name, value in BASE.items() if name != "data" or not arrays}
+    return fit(*arrays, **base | changes)
+
+
+def weights_of(model):
+    return np.concatenate(nn.parameters(model.network), axis=None)
 
 
 def flags(**changes):
@@ -37,6 +59,24 @@ def flags(**changes):
         else:
             words += [f"--{flag}", *map(str, value if isinstance(value, list) else [value])]
     return words
+
+
+def source_with(**changes):
+    """The script's text, with every setting typed over."""
+    source = SCRIPT.read_text("utf-8")
+    for name, value in (BASE | changes).items():
+        source = re.sub(
+            rf"(?m)^(    {name}: [^=\n]+= )[^#\n]*", rf"\g<1>{value!r}  ", source, count=1
+        )
+    return source
+
+
+def copy_of_project(folder, source, workshop=True, name=SCRIPT.name):
+    shutil.copytree(SHIPPED, folder / "mnist_data", dirs_exist_ok=True)
+    if workshop:
+        shutil.copytree(PROJECT / "workshop", folder / "workshop", dirs_exist_ok=True)
+    (folder / name).write_text(source, "utf-8")
+    return folder / name
 
 
 def start(*words, script=SCRIPT, **options):
@@ -60,7 +100,7 @@ def write_folder(folder, files, rename="{}.gz".format, pack=gzip.compress):
 
 @pytest.fixture(scope="session")
 def mnist():
-    return nn.read_folder(SHIPPED, must_be_mnist=True)
+    return {name: read_mnist_once(name.removesuffix("-ubyte")) for name in NAMES}
 
 
 @pytest.fixture(scope="session")
@@ -69,34 +109,64 @@ def small(mnist):
     return {name: values[:200] for name, values in mnist.items()}
 
 
+@pytest.fixture(scope="session")
+def model():
+    """About 97% right on MNIST."""
+    return trained(hidden=[128], optimizer="momentum", learning_rate=1, batch_size=128, epochs=3)
+
+
+@pytest.fixture(scope="session")
+def classify(model):
+    return lambda images: predict(model, images)
+
+
 @pytest.fixture(autouse=True)
-def no_internet(monkeypatch):
+def offline_and_quick(monkeypatch):
     monkeypatch.setattr(nn, "MIRRORS", [])
     monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setattr(nn, "read_mnist", read_mnist_once)
+
+
+@pytest.fixture
+def edit(monkeypatch):
+    """Change the text of one of the script's functions, as a learner would."""
+
+    def edit(name, old, new):
+        source = inspect.getsource(getattr(nn, name))
+        if old not in source:
+            (pytest.fail if "CI" in os.environ else pytest.skip)(f"{name}() has been rewritten")
+        monkeypatch.setattr(nn, name, getattr(nn, name))  # so that it is put back
+        exec(source.replace(old, new), vars(nn))
+        if name in nn.OPTIMIZERS:
+            monkeypatch.setitem(nn.OPTIMIZERS, name, getattr(nn, name))
+
+    return edit
 
 
 @pytest.fixture
 def run(monkeypatch, capsys, tmp_path):
-    """The command, in this process and an empty folder. Unless `draw`, figures are not rendered."""
+    """The command, in this process and an empty folder.
+
+    Unless `draw`, no picture is saved, and result.figures[name]() plots one on demand.
+    """
     monkeypatch.chdir(tmp_path)
-    save_figure = nn.save_figure
+    save_picture = nn.save_picture
 
     def run(*words, draw=False):
         figures = {}
 
-        def keep(figure, path):
-            figures[path.name] = figure
+        def keep(path, plot, *subject):
+            figures[path.name] = lambda: plot(figure := Figure(), *subject) or figure
             if draw:
-                save_figure(figure, path)
+                save_picture(path, plot, *subject)
 
-        monkeypatch.setattr(nn, "save_figure", keep)
+        monkeypatch.setattr(nn, "save_picture", keep)
         monkeypatch.setattr(sys, "argv", ["neural_network.py", *map(str, words)])
+        capsys.readouterr()
         try:
-            error = nn.run() or None
+            error = command.run()
         except SystemExit as stop:
             error = stop.code
-        if figures:
-            sys.modules["matplotlib.pyplot"].close("all")
         out, err = capsys.readouterr()
         return SimpleNamespace(out=out, err=err, error=error, figures=figures)
 

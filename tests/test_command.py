@@ -1,41 +1,33 @@
-"""Section 9: the real command, its settings, and how it ends."""
+"""The command: its settings, its hand-over to the script, and how it ends."""
 
 import os
 import re
-import shutil
 import signal
 import sys
+from pathlib import Path
 
-import numpy as np
 import pytest
-from conftest import SCRIPT, flags, start
-from PIL import Image
+from conftest import QUICK, SCRIPT, copy_of_project, flags, source_with, start
 
 import neural_network as nn
+from workshop import load_model
+from workshop.settings import choose_settings
 
 PICTURES = ["mistakes", "predictions", "sample_digits", "training_results", "weights"]
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
 
 
 def edited(tmp_path, pattern, replacement):
-    source, count = re.subn(pattern, replacement, SCRIPT.read_text("utf-8"), count=1)
+    source, count = re.subn(pattern, replacement, source_with(data="digits", **QUICK), count=1)
     assert count == 1
-    (tmp_path / SCRIPT.name).write_text(source, "utf-8")
-    shutil.copytree(nn.DATA_FOLDER / "digits8x8", tmp_path / "mnist_data/digits8x8")
-    return tmp_path / SCRIPT.name
+    return copy_of_project(tmp_path, source)
 
 
-def test_smoke(tmp_path):
-    """It learns and draws from another folder, on a code page that lacks the folder's letters."""
-    words = [*flags(train_size=1500, test_size=500, epochs=2), "--out", "結果"]
+def test_any_folder_name_prints_on_an_old_code_page(tmp_path):
+    words = [*flags(data="moons", **QUICK), "--out", "結果"]
     process = start(*words, cwd=tmp_path, env=os.environ | {"PYTHONIOENCODING": "cp437"})
-    out, err = process.communicate()
-    assert process.returncode == 0 and "Traceback" not in err and "Warning" not in err
-    assert float(re.search(r"Test accuracy: ([\d.]+)%", out)[1]) > 80
-    assert re.search(r"^Trained in \d+\.\d\d s$", out, re.M) and "step" not in out
-    for name in PICTURES:
-        with Image.open(tmp_path / "結果" / f"{name}.png") as image:
-            assert image.format == "PNG" and np.asarray(image.convert("L")).std() > 10
+    assert "Traceback" not in process.communicate()[1] and process.returncode == 0
+    assert (tmp_path / "結果/decision_regions.png").exists()
 
 
 @pytest.mark.parametrize("changes", [{"train_size": 10, "test_size": 3}, {"hidden": [1]}])
@@ -45,10 +37,11 @@ def test_tiny_runs_draw_everything(run, tmp_path, changes):
 
 
 def test_predictions_show_mistakes_without_colour(run):
-    figure = run(*flags(data="digits")).figures["predictions.png"]
+    figure = run(*flags(data="digits")).figures["predictions.png"]()
     marks = [text.get_text()[0] for text in figure.axes[0].texts]
     assert marks.count("✗") >= 5 and marks.count("✓") >= 20
     assert "mistakes" in figure.texts[0].get_text()
+    assert nn.verdict("7", "2") == "✗ answer: 7\ntruth: 2"
 
 
 def test_help_shows_each_default_and_hint(run, monkeypatch):
@@ -60,7 +53,7 @@ def test_help_shows_each_default_and_hint(run, monkeypatch):
 
 
 def test_a_flag_beats_a_preset_which_beats_the_block():
-    chosen = nn.choose_settings("spirals", {"epochs": 7})
+    chosen = choose_settings("spirals", {"epochs": 7})
     assert (chosen.epochs, chosen.data, chosen.seed) == (7, "spirals", nn.Settings().seed)
 
 
@@ -98,14 +91,13 @@ def test_nonsense_for_points_is_refused(run, name, value):
 )
 def test_edits(tmp_path, line, expected):
     script = edited(tmp_path, r"hidden: .*", line)
-    words = [word for word in flags(data="digits") if word not in ("--hidden", "32")]
-    output = "".join(start("--gradcheck", *words, script=script).communicate())
+    output = "".join(start("--gradcheck", script=script).communicate())
     assert expected in output and "Traceback" not in output
 
 
 def test_a_bug_keeps_its_traceback(tmp_path):
     script = edited(tmp_path, r"Activation\(np.tanh", "Activation(lambda x: x.reshape(7)")
-    process = start("--gradcheck", *flags(data="digits", activation="tanh"), script=script)
+    process = start("--activation", "tanh", script=script, cwd=tmp_path)
     assert re.search("(?s)Traceback.*in forward.*ValueError", process.communicate()[1])
 
 
@@ -133,11 +125,61 @@ def test_piping_into_head(tmp_path):
         assert process.stderr.read() == ""
 
 
-def test_a_terminal_gets_a_live_counter(run, monkeypatch):
+def test_a_terminal_gets_a_live_counter_and_idle_does_not(run, monkeypatch):
     monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
-    assert "\rEpoch 1: step 1000 of 1293" in run(*flags(data="digits")).out
+    assert "\rStep 1000 of 1293" in run(*flags(data="digits")).out
+    monkeypatch.setitem(sys.modules, "idlelib", sys)
+    assert "\r" not in run(*flags(data="digits")).out
 
 
 def test_curves_of_a_single_point_are_visible(run):
-    figure = run(*flags(data="moons", batch_size=1000)).figures["training_results.png"]
-    assert [line.get_marker() for axes in figure.axes for line in axes.lines] == ["."] * 4
+    figure = run(*flags(data="moons", batch_size=1000)).figures["training_results.png"]()
+    lines = [line for axes in figure.axes for line in axes.lines]
+    assert [(line.get_marker(), line.get_markersize()) for line in lines] == [(".", 6)] * 4
+
+
+def test_a_preset_names_what_it_decides(run):
+    out = " ".join(run("--preset", "moons", "--epochs", 1).out.split())
+    decided = re.search(r"preset moons decides (.*), whatever Settings.*workshop/settings.py", out)
+    assert "hidden" in decided[1] and "epochs" not in decided[1] and "seed" not in decided[1]
+
+
+def test_a_new_setting_gets_a_flag_and_an_edit_to_main_takes_effect(tmp_path):
+    script = edited(tmp_path, r"(    seed: .*)", r"\1\n    luck: float = 1.0  # 100% new")
+    source = script.read_text("utf-8")
+    line = "    data = load(settings)"
+    new_line = "    settings = settings._replace(epochs=settings.luck)\n"
+    script.write_text(source.replace(line, new_line + line), "utf-8")
+    assert "Epoch 2" in start("--luck", 2, script=script, cwd=tmp_path).communicate()[0]
+    assert load_model(tmp_path / "model-digits.npz").settings.epochs == 2
+    assert "luck must be a number" in start("--luck", "x", script=script).communicate()[1]
+
+
+def test_a_fault_in_a_picture_does_not_lose_the_run(run, monkeypatch):
+    monkeypatch.setattr(nn, "plot_curves", lambda *_: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        run(*flags(data="moons", **QUICK), draw=True)
+    assert load_model("model-moons.npz").test_accuracy > 0.8
+
+
+def test_running_out_of_memory_is_a_message(run, monkeypatch):
+    monkeypatch.setattr(nn, "new_network", lambda *_: bytearray(2**60))
+    assert "Out of memory. Lower hidden" in run(*flags(data="moons")).error
+
+
+def test_show_opens_each_figure(run, monkeypatch):
+    import matplotlib.pyplot as plt
+
+    shown = []
+    plt.switch_backend("agg")
+    monkeypatch.setattr(plt, "show", lambda: shown.extend(plt.get_figlabels()))
+    run(*flags(data="moons", **QUICK), "--show")
+    plt.close("all")
+    assert shown == ["training_results.png", "decision_regions.png"]
+
+
+def test_under_the_profiler(tmp_path):
+    words = ["cProfile", SCRIPT, *flags(data="moons", **QUICK)]
+    out, _ = start(*words, script="-m", cwd=tmp_path).communicate()
+    assert "Test accuracy" in out and "(backward)" in out
+    assert Path(tmp_path, "model-moons.npz").exists()

@@ -1,22 +1,35 @@
-"""Section 2: folders as people have them, files that are wrong, and the split."""
+"""IDX files as people have them, the split, and the point clouds."""
 
 import gzip
+import os
 import struct
 
 import numpy as np
 import pytest
-from conftest import IMAGES, LABELS, TEST_IMAGES, TEST_LABELS, flags, idx, settings, write_folder
+from conftest import (
+    IMAGES,
+    LABELS,
+    NAMES,
+    TEST_IMAGES,
+    TEST_LABELS,
+    flags,
+    idx,
+    settings,
+    write_folder,
+)
 
 import neural_network as nn
+from workshop.datasets import load_data, read_dataset
+from workshop.datasets.idx import read_idx
 
 
 def load(folder, **changes):
-    return nn.load_data(settings(data=str(folder), **changes), [])
+    return load_data(settings(data=str(folder), **changes))[0]
 
 
 def assert_holds(folder, files):
-    train, test = nn.load_images(str(folder), [])
-    for loaded, name in zip([*train, *test], nn.MNIST_FILES):
+    training, test, *_ = read_dataset(settings(data=str(folder)))
+    for loaded, name in zip([*training, *test], NAMES):
         assert np.array_equal(loaded, files[name])
 
 
@@ -30,6 +43,7 @@ LAYOUTS = {
     "unzipped": [(str, bytes)],
     "unzipped but named .gz": [("{}.gz".format, bytes)],
     "dotted": [(lambda name: name.replace("-idx", ".idx"), bytes)],
+    "test- for t10k-": [(lambda name: name.replace("t10k", "test"), bytes)],
     "upper case": [(lambda name: f"{name}.gz".upper(), gzip.compress)],
     "Kaggle": [("{0}/{0}".format, bytes), (lambda name: name.replace("-idx", ".idx"), bytes)],
     "torchvision": [("MNIST/raw/{}".format, bytes), ("MNIST/raw/{}.gz".format, gzip.compress)],
@@ -57,10 +71,10 @@ def test_random_files_parse_whole_and_never_when_cut(tmp_path):
         values = rng.integers(256, size=rng.integers(1, 9, 3))
         content = pack(idx(values))
         path.write_bytes(content)
-        assert np.array_equal(nn.read_idx(path, IMAGES, False), values)
+        assert np.array_equal(read_idx(path, "images"), values)
         path.write_bytes(content[: rng.integers(len(content))])
         with pytest.raises(nn.Problem):
-            nn.read_idx(path, IMAGES, False)
+            read_idx(path, "images")
 
 
 @pytest.mark.parametrize(
@@ -69,6 +83,12 @@ def test_random_files_parse_whole_and_never_when_cut(tmp_path):
         (LABELS, lambda files: idx(files[IMAGES]), "other than IDX labels"),
         (IMAGES, lambda files: idx(files[LABELS]), "other than IDX images"),
         (IMAGES, lambda files: b"<!DOCTYPE html><p>Log in", "web page"),
+        (
+            IMAGES,
+            lambda files: struct.pack(">4I", 0xD03, 1, 28, 28),
+            "unsupported IDX type, floats",
+        ),
+        (IMAGES, lambda files: idx(np.stack([files[IMAGES]] * 3, axis=3)), "colour IDX"),
         (LABELS, lambda files: idx(files[LABELS][:-1]), "do not match"),
         (TEST_LABELS, lambda files: idx(files[LABELS][:-1]), "do not match"),
         (TEST_IMAGES, lambda files: idx(files[IMAGES][:, :20]), "do not match"),
@@ -101,19 +121,48 @@ def test_two_data_sets_are_refused(run, tmp_path, small):
 def test_size_classes_and_scale_come_from_the_files(run, tmp_path, small):
     files = {name: v[:, 4:24, 8:20] // 8 if v.ndim == 3 else v % 3 for name, v in small.items()}
     data = load(write_folder(tmp_path / "narrow", files))
-    assert (data.shape, data.classes) == ((20, 12), 3)
-    assert nn.normalize(data.train.inputs, data.scaling).max() == 1
+    assert (data.shape, data.names) == ((20, 12), ["0", "1", "2"])
+    assert nn.normalize(data.training.inputs, data.scaling).max() == 1
     assert run(*flags(data="narrow", distort=True)).error is None
     assert (tmp_path / "model-narrow.npz").exists()
 
 
-def test_validation_comes_out_of_the_first_n_even_if_they_are_sorted(tmp_path, small):
-    order = np.argsort(small[LABELS])
-    data = load(write_folder(tmp_path, {n: v[order] for n, v in small.items()}), train_size=150)
-    assert (len(data.train.labels), len(data.validation.labels)) == (135, 15)
-    used = [*data.train.inputs, *data.validation.inputs]
-    assert sorted(map(bytes, used)) == sorted(map(bytes, small[IMAGES][order[:150]]))
-    assert len(set(data.validation.labels)) > 4
+def test_validation_comes_out_of_the_first_n(tmp_path, small):
+    data = load(write_folder(tmp_path, small), train_size=150, test_size=20)
+    assert (len(data.training.labels), len(data.validation.labels)) == (135, 15)
+    used = [*data.training.inputs, *data.validation.inputs]
+    assert sorted(map(bytes, used)) == sorted(map(bytes, small[IMAGES][:150]))
+    assert np.array_equal(data.test.labels, small[TEST_LABELS][:20])
+
+
+@pytest.mark.parametrize("direction", [1, -1])
+def test_files_sorted_by_class_are_shuffled_the_same_way_each_time(tmp_path, small, direction):
+    orders = [np.argsort(small[name])[::direction] for name in (LABELS, LABELS, *[TEST_LABELS] * 2)]
+    write_folder(tmp_path, {name: small[name][order] for name, order in zip(NAMES, orders)})
+    data, again = (load(tmp_path, train_size=60, test_size=40, seed=seed) for seed in (0, 1))
+    assert len(set(data.training.labels)) >= 9 and len(set(data.test.labels)) >= 9
+    assert np.array_equal(data.test.inputs, again.test.inputs)
+    label_of = dict(zip(map(bytes, small[IMAGES]), small[LABELS]))
+    assert [label_of[bytes(row)] for row in data.training.inputs] == data.training.labels.tolist()
+
+
+def test_emnist_is_turned_upright_and_its_letters_are_26_classes(run, tmp_path, small):
+    letters = np.arange(200) % 26 + 1
+    files = {name: v.transpose(0, 2, 1) if v.ndim == 3 else letters for name, v in small.items()}
+    for prefix in ("emnist-letters-", "emnist-digits-"):
+        write_folder(tmp_path, files, lambda name, p=prefix: p + name.replace("t10k", "test"))
+    assert "two data sets" in run(*flags(data=tmp_path)).error
+    data = load(tmp_path / f"emnist-letters-{IMAGES}")
+    assert data.names == [str(number) for number in range(1, 27)]
+    assert np.array_equal(data.test.inputs, small[TEST_IMAGES].reshape(200, -1))
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Windows needs a privilege to make links")
+def test_links_are_followed_but_not_in_circles(tmp_path, small):
+    (tmp_path / "data").mkdir()
+    (tmp_path / "data/raw").symlink_to(write_folder(tmp_path / "elsewhere", small))
+    (tmp_path / "elsewhere/back").symlink_to(tmp_path / "data")
+    assert_holds(tmp_path / "data", small)
 
 
 def test_spirals_follow_their_formula_and_are_standardized():
@@ -121,9 +170,9 @@ def test_spirals_follow_their_formula_and_are_standardized():
     assert [len(part.labels) for part in data[:3]] == [320, 80, 1000]
     points = data.test.inputs @ [1, 1j] * (1 - 2 * data.test.labels)
     assert points == pytest.approx(abs(points) * np.exp(3j * np.pi * abs(points)))
-    inputs = nn.normalize(data.train.inputs, data.scaling)
+    inputs = nn.normalize(data.training.inputs, data.scaling)
     assert [*inputs.mean(axis=0), *inputs.std(axis=0)] == pytest.approx([0, 0, 1, 1], abs=1e-4)
 
 
 def test_the_number_of_test_points_leaves_the_training_points_alone():
-    assert np.array_equal(load("moons").train.inputs, load("moons", test_size=5).train.inputs)
+    assert np.array_equal(load("moons").training.inputs, load("moons", test_size=5).training.inputs)

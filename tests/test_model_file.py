@@ -1,40 +1,110 @@
-"""The saved model, and the comparison with the previous run."""
+"""The saved model, earlier/, and the comparison with the previous run."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import flags
+from conftest import QUICK, flags, settings, trained, write_folder
 
 import neural_network as nn
+from workshop import load_model, predict, save_model, source
+from workshop.datasets import read_dataset
 
 VERSION_1 = Path(__file__).with_name("version-1.npz")
 
 
 def lines(result):
-    return [len(axes.lines) for axes in result.figures["training_results.png"].axes]
+    return [len(axes.lines) for axes in result.figures["training_results.png"]().axes]
 
 
 def test_plain_numpy_can_use_the_file(run):
     run(*flags(data="digits", hidden=[20, 10]))
     with np.load("model-digits.npz") as file:
-        inputs, labels = nn.load_images("digits", [])[1]
+        inputs, labels = read_dataset(settings(data="digits")).test
         values = (inputs.reshape(360, 64) - file["scaling"][0]) / file["scaling"][1]
         for i in range(3):
             values = np.maximum(values, 0) @ file[f"weights_{i}"] + file[f"biases_{i}"]
         assert np.mean(values.argmax(axis=1) == labels) == file["test_accuracy"] > 0.5
         assert json.loads(str(file["settings"]))["hidden"] == [20, 10]
-        assert file["format_version"] == 1 and file["curves"][-1, 0] == 1
+        assert file["format_version"] == 2 and file["curves"][-1, 0] == 1
 
 
-def test_version_1_opens_whole():
-    model = nn.load_model(VERSION_1)
-    data = nn.load_data(model.settings, [])
-    _, accuracy = nn.score(model.network, data.test, data, model.settings)
-    assert accuracy == model.test_accuracy > 0.9
-    assert (model.shape, model.settings.hidden, model.curves.shape) == ((8, 8), [12], (20, 5))
+@pytest.mark.parametrize("path", [VERSION_1, VERSION_1.with_stem("version-2")])
+def test_each_released_format_opens_whole(tmp_path, path):
+    save_model(load_model(path), tmp_path / "again.npz")
+    inputs, labels = read_dataset(settings(data="digits")).test
+    for model in (load_model(path), load_model(tmp_path / "again.npz")):
+        assert np.mean(predict(model, inputs) == labels) == model.test_accuracy > 0.9
+        assert np.array_equal(predict(model, inputs / 16), predict(model, inputs))
+        assert (model.shape, model.settings.hidden, model.curves.shape) == ((8, 8), [12], (20, 5))
+
+
+def test_a_model_comes_back_as_it_was_saved(tmp_path, small):
+    images, labels = list(small.values())[:2]
+    model = trained(images, np.where(labels % 2, "odd", "évén"), **QUICK)
+    save_model(model, str(tmp_path / "mine.npz"))
+    np.testing.assert_equal(load_model(str(tmp_path / "mine.npz")), model)
+
+
+def test_a_missing_file_is_not_called_damaged():
+    with pytest.raises(nn.Problem, match="No such file"):
+        load_model("gone.npz")
+
+
+def test_no_run_destroys_a_model(run):
+    saved = []
+    for seed in range(3):
+        result = run(*flags(data="moons", seed=seed, **QUICK), "--out", "out")
+        saved.append(Path("out/model-moons.npz").read_bytes())
+    assert f"Moved the earlier model to {Path('out/earlier/model-moons-2.npz')}" in result.out
+    assert [path.read_bytes() for path in sorted(Path("out/earlier").iterdir())] == saved[:2]
+
+
+def test_a_blocked_earlier_folder_is_found_before_training(run):
+    shutil.copy(VERSION_1, "model-moons.npz")
+    Path("earlier").touch()
+    result = run(*flags(data="moons"))
+    assert "earlier" in result.error and not result.out
+
+
+@pytest.mark.parametrize(
+    "change, compared",
+    [
+        ({"train_size": 500}, ["test"]),
+        ({"test_size": 99}, ["validation"]),
+        ({"validation": 0}, ["test"]),
+    ],
+)
+@pytest.mark.parametrize("version", [1, 2])
+def test_figures_from_other_examples_are_not_compared(run, change, compared, version):
+    run(*flags(data="digits", **QUICK))
+    if version == 1:
+        shutil.copy(VERSION_1, "model-digits.npz")
+    result = run(*flags(data="digits", **QUICK | change))
+    assert re.findall(r"  (\w+) accuracy \S+ -> ", result.out) == compared
+    legend = result.figures["training_results.png"]().axes[1].get_legend().get_texts()
+    assert ("other examples" in legend[-1].get_text()) == (compared == ["test"])
+
+
+def test_files_that_changed_under_the_same_name_are_other_examples(run, tmp_path, small):
+    for step in (1, -1):
+        write_folder(
+            tmp_path / "raw", {name: values[::step][:99] for name, values in small.items()}
+        )
+        out = run(*flags(data="raw", **QUICK)).out
+    assert "same settings" in out and out.count("not compared") == 2
+
+
+@pytest.mark.parametrize(
+    "addition, said", [("# a note", ""), ("X = 1", ", and the code was edited")]
+)
+def test_an_edit_to_the_code_is_told(run, monkeypatch, addition, said):
+    run(*flags(data="moons", **QUICK))
+    monkeypatch.setattr(source, "TEXT", source.TEXT + addition)
+    assert f"run: same settings{said}\n" in run(*flags(data="moons", **QUICK)).out
 
 
 @pytest.mark.parametrize(
@@ -49,7 +119,8 @@ def test_names(run, tmp_path, preset, data, name):
 def test_the_previous_run_is_compared(run):
     assert lines(run(*flags(data="moons"))) == [2, 2]
     second = run(*flags(data="moons", hidden=[8]))
-    assert "hidden [32] -> [8]; test accuracy" in second.out and lines(second) == [4, 4]
+    report = r"hidden \[32\] -> \[8\]\n  validation accuracy \S+ -> \S+\n  test accuracy \S+ -> "
+    assert re.search(report, second.out) and lines(second) == [4, 4]
     assert lines(run(*flags(data="moons", loss="squared"))) == [2, 4]
 
 
@@ -58,18 +129,18 @@ def test_an_unreadable_file_does_not_stop_training(run, keep):
     Path("model-moons.npz").write_bytes(VERSION_1.read_bytes()[:keep])
     result = run(*flags(data="moons"))
     assert result.error is None and "No comparison" in result.out
-    assert nn.load_model(Path("model-moons.npz")).shape == (2,)
+    assert load_model("model-moons.npz").shape == (2,)
+    assert Path("earlier/model-moons-1.npz").read_bytes() == VERSION_1.read_bytes()[:keep]
 
 
 @pytest.mark.parametrize(
     "change, cause",
     [
-        ({"format_version": 2}, "newer format"),
+        ({"format_version": 3}, "newer format"),
         ({"weights_0": np.zeros((3, 3))}, "damaged"),
         ({"biases_1": np.full(10, np.nan)}, "damaged"),
         ({"curves": np.zeros((0, 5))}, "damaged"),
         ({"curves": np.zeros((5, 3))}, "damaged"),
-        ({"settings": '{"hidden": [12], "activation": "gone"}'}, "gone"),
         ({}, "28x28"),
     ],
 )
@@ -88,4 +159,4 @@ def test_an_interrupted_save_keeps_the_earlier_model(run, tmp_path, monkeypatch)
     shutil.copy(VERSION_1, "model-moons.npz")
     monkeypatch.setattr(np, "savez", interrupted)
     assert run(*flags(data="moons")).error == 130
-    assert [path.read_bytes() for path in tmp_path.iterdir()] == [VERSION_1.read_bytes()]
+    assert [path.read_bytes() for path in tmp_path.rglob("*.*")] == [VERSION_1.read_bytes()]

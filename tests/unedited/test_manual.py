@@ -1,13 +1,15 @@
-"""The manual says what the script does."""
+"""The script is within its limits, and the manual says what it does."""
 
 import ast
 import re
 
 import numpy as np
 import pytest
-from conftest import SCRIPT, settings
+from conftest import BASE, SCRIPT, settings
+from test_training import CHANGES
 
 import neural_network as nn
+from workshop.settings import PRESETS
 
 
 def page(name):
@@ -25,7 +27,7 @@ def test_the_worked_example():
     found["y"] = nn.softmax(trace.sums[1])
     found["L"] = nn.total_loss(network, trace.sums[1], targets, chosen)
     (found["∂L/∂W₀"], found["e₀"]), (found["∂L/∂W₁"], found["e₁"]) = gradients
-    nn.learn(network, (inputs, targets, []), [None] * 4, 0.1, chosen)
+    nn.update(network, gradients, [None] * 4, 0.1, chosen)
     outputs = nn.forward(network, inputs, [], chosen).sums[-1]
     found |= {
         "new W₀": network[0].weights,
@@ -40,4 +42,17 @@ def test_the_reference_lists_every_flag_and_preset(run):
     reference = page("reference.md")
     for flag in set(re.findall(r"--[a-z][a-z2-]+(?=[ ,\]])", run("--help").out)) - {"--help"}:
         assert f"`{flag}" in reference
-    assert all(f"| `{preset}` |" in reference for preset in nn.PRESETS)
+    assert all(f"| `{preset}` |" in reference for preset in PRESETS)
+    for name, default in nn.Settings._field_defaults.items():
+        assert f"| `--{name.replace('_', '-')}` | `{default}` |" in reference
+
+
+def test_the_tests_cover_every_setting():
+    assert set(nn.Settings._fields) == set(BASE) == {*CHANGES, "test_size"}
+
+
+def test_the_script_is_short_and_the_readme_says_how_short():
+    source = SCRIPT.read_text("utf-8")
+    assert source.count("\n") < 700 and len(source) < 35_000
+    assert source[: source.index("# ==== Appendix")].count("\n") < 420
+    assert "first 420 lines" in page("../README.md")

@@ -1,0 +1,38 @@
+"""The real script on a tiny part of MNIST, alone and with the workshop."""
+
+import os
+import re
+
+import numpy as np
+import pytest
+from conftest import copy_of_project, source_with, start
+from PIL import Image
+
+ALONE = ["predictions.png", "sample_digits.png", "training_results.png"]
+WITH_WORKSHOP = [*ALONE, "mistakes.png", "model-mnist.npz", "weights.png"]
+
+
+@pytest.mark.parametrize("workshop, files", [(False, ALONE), (True, WITH_WORKSHOP)])
+def test_it_learns_and_draws(tmp_path, workshop, files):
+    """Under another name, from another folder, and on an old code page."""
+    source = source_with(train_size=1500, test_size=500, epochs=2)
+    script = copy_of_project(tmp_path, source, workshop, name="my network.py")
+    (results := tmp_path / "results").mkdir()
+    process = start(script=script, cwd=results, env=os.environ | {"PYTHONIOENCODING": "cp437"})
+    out, err = process.communicate()
+    assert process.returncode == 0 and "Traceback" not in err and "Warning" not in err
+    assert float(re.search(r"Before training: validation accuracy ([\d.]+)%", out)[1]) < 25
+    assert float(re.search(r"Test accuracy: ([\d.]+)%", out)[1]) > 75
+    assert re.search(r"^Trained in \d+\.\d\d s$", out, re.M) and "Step" not in out
+    assert sorted(os.listdir(results)) == sorted(files)
+    for path in results.glob("*.png"):
+        with Image.open(path) as image:
+            assert np.asarray(image.convert("L")).std() > 10
+
+
+@pytest.mark.parametrize("words, data", [(["--epochs", 1], "mnist"), ([], "moons")])
+def test_alone_it_says_what_needs_the_workshop(tmp_path, words, data):
+    (tmp_path / "alone.py").write_text(source_with(data=data), "utf-8")
+    process = start(*words, script="alone.py", cwd=tmp_path)
+    out, err = process.communicate()
+    assert process.returncode and not out and "workshop/" in err and err.count("\n") == 1

@@ -1,0 +1,42 @@
+"""The command's flags: a few of its own, and one for each line of the script's Settings."""
+
+import argparse
+import ast
+from typing import Any
+
+from neural_network import Settings
+from workshop.settings import PRESETS
+from workshop.source import hints
+
+
+def literal(text: str) -> Any:
+    """Read a flag as Python would read an edit, so that one check serves both."""
+    try:
+        return ast.literal_eval(text)
+    except (ValueError, SyntaxError):
+        return text
+
+
+def read_flags() -> tuple[argparse.Namespace, dict[str, Any]]:
+    """Return all the options, and those of them that are settings."""
+    parser = argparse.ArgumentParser(description="Train a neural network to read digits.")
+    add = parser.add_argument
+    add("--preset", choices=PRESETS, help="a ready-made group of settings; flags beat it")
+    add("--gradcheck", action="store_true", help="check the maths, rung by rung, and exit")
+    add("--predict", nargs="+", default=[], metavar="PATH", help="read pictures or folders of them")
+    add("--draw", action="store_true", help="draw digits with the mouse, and have them read")
+    add("--out", default=".", metavar="FOLDER", help="where results go (default: here)")
+    add("--mirror", metavar="URL", help="download MNIST from here instead")
+    add("--show", action="store_true", help="also open the figures in windows")
+    add = parser.add_argument_group("settings", argument_default=argparse.SUPPRESS).add_argument
+    comments = hints()
+    for name, default in Settings._field_defaults.items():
+        kind: dict[str, Any] = {"type": str if type(default) is str else literal, "metavar": "X"}
+        if name == "hidden":
+            kind["nargs"] = "*"
+        if Settings.__annotations__[name] is bool:
+            kind = {"action": argparse.BooleanOptionalAction}
+        hint = f"{comments.get(name, '')} (default: {default})".replace("%", "%%")
+        add(f"--{name.replace('_', '-')}", help=hint, **kind)
+    options = parser.parse_args()
+    return options, {name: v for name, v in vars(options).items() if name in Settings._fields}

@@ -1,0 +1,1 @@
+"""--predict and --draw: from a picture to the digits in it."""

@@ -1,0 +1,115 @@
+"""Measures slopes without calculus: nudge a value up and down, and see how far the result moves."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+import neural_network as nn
+from neural_network import Array, Network, Settings
+
+TOLERANCE = (
+    1e-6  # of relative error; right slopes stay ten times below it, and wrong ones far above
+)
+# A large nudge can cross a kink and a small one drowns in rounding, so there are several.
+# A right slope matches at one of them, and a wrong slope at none.
+NUDGES = (1e-5, 1e-6, 1e-4, 1e-7)
+
+
+class Comparison(NamedTuple):
+    claimed: Array  # the slopes that the script works out
+    measured: Array
+    errors: Array  # relative to their size
+
+    @property
+    def is_right(self) -> bool:
+        return bool(self.errors.max() < TOLERANCE)
+
+
+def compare(claimed: Array, nudged: Callable[[float], Array]) -> Comparison:
+    """`nudged(change)` gives, for each slope, the result after that change to its value."""
+    measured, errors = np.full(claimed.shape, np.nan), np.full(claimed.shape, np.inf)
+    for nudge in NUDGES:
+        up, down = nudged(nudge), nudged(-nudge)
+        attempt = (up - down) / (2 * nudge)
+        # A result is rounded in its 16th digit, so slopes far below it are judged against this.
+        floor = 1e-4 * np.maximum(1, np.abs(up))
+        misses = np.abs(claimed - attempt) / np.max([abs(claimed), abs(attempt), floor], axis=0)
+        measured = np.where((misses < errors) | np.isnan(measured), attempt, measured)
+        errors = np.fmin(errors, misses)
+        if errors.max() < TOLERANCE / 10:
+            break
+    return Comparison(claimed, measured, errors)
+
+
+class Case(NamedTuple):
+    """All that one step of learning needs."""
+
+    network: Network
+    inputs: Array
+    targets: Array
+    masks: list[Array]
+    settings: Settings
+
+    def loss(self) -> float:
+        outputs = nn.forward(self.network, self.inputs, self.masks, self.settings).sums[-1]
+        return nn.total_loss(self.network, outputs, self.targets, self.settings)
+
+
+def compare_array(case: Case, values: Array, slopes: Array) -> Comparison:
+    """The steepest slope first, 16 that are not 0, and 4 that are, as most of a picture's are."""
+    order = np.random.default_rng(0).permutation(values.size)
+    is_zero = slopes.ravel()[order] == 0
+    places = np.r_[np.abs(slopes).argmax(), order[~is_zero][:16], order[is_zero][:4]]
+
+    def loss_with(place: int, change: float) -> float:
+        original = values.flat[place]
+        values.flat[place] = original + change
+        loss = case.loss()
+        values.flat[place] = original
+        return loss
+
+    return compare(
+        slopes.flat[places], lambda change: np.array([loss_with(p, change) for p in places])
+    )
+
+
+def activation_fault(name: str) -> str | None:
+    """Far beyond the sums of a new network, and never right on a kink such as 0 or 6."""
+    function, slope = nn.ACTIVATIONS[name]
+    sizes = np.geomspace(0.003, 60, 200)
+    x = np.column_stack([sizes, -sizes])
+    claimed = np.asarray(slope(x.copy()), float)
+    if claimed.shape not in (x.shape, ()):
+        return f"The slope of {name} has the shape {claimed.shape}, and should have x's, {x.shape}."
+    result = compare(claimed + np.zeros(x.shape), lambda change: function(x + change))
+    return (
+        None if result.is_right else f"The slope of {name} is wrong: {first_miss(result, 'x', x)}"
+    )
+
+
+def loss_fault(name: str) -> str | None:
+    value, slope, _ = nn.LOSSES[name]
+    rng = np.random.default_rng(0)
+    outputs = rng.normal(size=(40, 3)) * np.geomspace(0.1, 4, 40)[:, None]
+    targets = nn.one_hot(rng.integers(3, size=40), 3).astype(float)
+    claimed, values = np.asarray(slope(outputs.copy(), targets), float), value(outputs, targets)
+    if (np.shape(values), claimed.shape) != ((40,), outputs.shape):
+        return (
+            f"For outputs of shape {outputs.shape}, {name} should give values of shape (40,) and "
+            f"slopes of shape {outputs.shape}, not {np.shape(values)} and {claimed.shape}."
+        )
+
+    def nudged(change: float) -> Array:
+        return np.column_stack([value(outputs + change * one, targets) for one in np.eye(3)])
+
+    result = compare(claimed, nudged)
+    if result.is_right:
+        return None
+    return f"The slope of {name} is wrong: {first_miss(result, 'an output', outputs)}"
+
+
+def first_miss(result: Comparison, what: str, places: Array) -> str:
+    i = np.argmax(result.errors >= min(0.01, result.errors.max()))
+    claimed, measured = result.claimed.flat[i], result.measured.flat[i]
+    return f"where {what} is {places.flat[i]:.3g}, it gives {claimed:.6g}, not {measured:.6g}."
