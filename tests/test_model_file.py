@@ -11,7 +11,7 @@ from conftest import QUICK, flags, settings, trained, write_folder
 
 import neural_network as nn
 from workshop import load_model, predict, save_model, source
-from workshop.datasets import read_dataset
+from workshop.datasets import load_data, read_dataset
 
 VERSION_1 = Path(__file__).with_name("version-1.npz")
 
@@ -160,3 +160,25 @@ def test_an_interrupted_save_keeps_the_earlier_model(run, tmp_path, monkeypatch)
     monkeypatch.setattr(np, "savez", interrupted)
     assert run(*flags(data="moons")).error == 130
     assert [path.read_bytes() for path in tmp_path.rglob("*.*")] == [VERSION_1.read_bytes()]
+
+
+def test_every_report_agrees_with_the_saved_model(run):
+    run(*flags(data="digits", seed=1, **QUICK))
+    result = run(*flags(data="digits", **QUICK))
+    model = load_model("model-digits.npz")
+    data = load_data(model.settings)[0]
+    training, validation, test = (np.mean(predict(model, x) == y) for x, y in data[:3])
+    assert len({training, validation, test}) == 3
+    assert re.search(rf"training .* {training:.2%} \| validation .* {validation:.2%}\n", result.out)
+    assert re.search(rf"validation accuracy \S+ -> {validation:.2%}\n.* -> {test:.2%}", result.out)
+    curves = result.figures["training_results.png"]().axes[1].lines
+    assert [line.get_label() for line in curves[:2]] == [
+        f"training: {training:.2%}",
+        f"validation: {validation:.2%}",
+    ]
+    truth_of = dict(zip(map(bytes, data.test.inputs), data.test.labels))
+    for name in ("predictions.png", "mistakes.png"):
+        grid = result.figures[name]().axes[0]
+        images = [np.uint8(image.get_array()) for image in grid.images]
+        captions = [nn.verdict(str(predict(model, x)), str(truth_of[bytes(x)])) for x in images]
+        assert [text.get_text() for text in grid.texts] == captions

@@ -238,7 +238,7 @@ def test_two_data_sets_in_a_folder_are_both_named(rows, images, labels):
 )
 def test_pictures_become_grey_and_of_one_size(images, labels, sizes, shape):
     def recolour(picture):
-        return picture.resize(sizes[np.sum(picture) % len(sizes)]).convert("RGB")
+        return picture.resize(sizes[int(np.sum(picture)) % len(sizes)]).convert("RGB")
 
     write("data/3/Thumbs.db", "not a picture")
     assert read(write_pictures("data", images, labels, recolour)).test.inputs.shape == (10, *shape)

@@ -5,7 +5,7 @@ import sys
 
 import numpy as np
 import pytest
-from conftest import QUICK, TEST_IMAGES, TEST_LABELS, flags, source_with, trained, weights_of
+from conftest import BASE, QUICK, TEST_IMAGES, TEST_LABELS, flags, source_with, trained, weights_of
 
 import neural_network as nn
 from workshop import Problem, fit, predict
@@ -21,7 +21,8 @@ def table():
 
 def test_fit_takes_a_preset_and_numpy_numbers_and_writes_nothing(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    model = fit(preset="moons", epochs=np.int64(2), hidden=(5, 4), learning_rate=np.float32(0.5))
+    given = {"epochs": np.int64(2), "hidden": (5, 4), "learning_rate": np.float32(0.5)}
+    model = fit(preset="moons", **{n: v for n, v in BASE.items() if n != "data"} | given)
     assert repr(model).startswith("<Model 2-5-4-2") and model.curves[-1, 0] == 2
     assert not list(tmp_path.iterdir())
 
