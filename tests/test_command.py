@@ -52,6 +52,11 @@ def test_help_shows_each_default_and_hint(run, monkeypatch):
         assert f"--{name.replace('_', '-')}" in text and f"(default: {default})" in text
 
 
+@pytest.mark.parametrize("words, sizes", [(["[9,", "8]"], "2-9-8-2"), (["[]"], "2-2")])
+def test_hidden_may_be_typed_as_in_the_script(run, words, sizes):
+    assert f"Network: {sizes}," in run(*flags(data="moons", **QUICK), "--hidden", *words).out
+
+
 def test_a_flag_beats_a_preset_which_beats_the_block():
     chosen = choose_settings("spirals", {"epochs": 7})
     assert (chosen.epochs, chosen.data, chosen.seed) == (7, "spirals", nn.Settings().seed)

@@ -2,6 +2,7 @@
 
 import argparse
 import ast
+import re
 from typing import Any
 
 from neural_network import Settings
@@ -33,10 +34,13 @@ def read_flags() -> tuple[argparse.Namespace, dict[str, Any]]:
     for name, default in Settings._field_defaults.items():
         kind: dict[str, Any] = {"type": str if type(default) is str else literal, "metavar": "X"}
         if name == "hidden":
-            kind["nargs"] = "*"
+            kind |= {"nargs": "*", "type": str}
         if Settings.__annotations__[name] is bool:
             kind = {"action": argparse.BooleanOptionalAction}
         hint = f"{comments.get(name, '')} (default: {default})".replace("%", "%%")
         add(f"--{name.replace('_', '-')}", help=hint, **kind)
     options = parser.parse_args()
+    if "hidden" in options:  # 128 64, or [128, 64] as in the script
+        sizes = re.findall(r"[^][, ]+", " ".join(options.hidden))
+        options.hidden = [literal(size) for size in sizes]
     return options, {name: v for name, v in vars(options).items() if name in Settings._fields}

@@ -28,10 +28,10 @@ def mosaic(reading: Reading) -> Array:
 
 def set_up_scores(axes: Axes, names: list[str]) -> BarContainer:
     """An empty bar for each class."""
-    turn = 30 if max(map(len, names)) > 2 else 0
+    slant = {"rotation": 35, "ha": "right", "rotation_mode": "anchor", "size": 7}
     ticks = [name[:12] for name in names] if len(names) <= 30 else []  # more would not be legible
-    size = min(9, 150 / len(names))
-    axes.set_xticks(range(len(ticks)), ticks, size=size, rotation=turn, parse_math=False)
+    style = slant if max(map(len, names)) > 2 else {"size": min(9, 150 / len(names))}
+    axes.set_xticks(range(len(ticks)), ticks, minor=False, parse_math=False, **style)
     axes.set(ylim=(0, 100), yticks=(0, 50, 100))
     axes.set_yticklabels(["0%", "50%", "100%"], size=8)
     return axes.bar(range(len(names)), 0, snap=False)
