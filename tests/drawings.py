@@ -1,7 +1,10 @@
 """Turns MNIST test digits into the kinds of picture that people make of their handwriting."""
 
+import functools
+
 import numpy as np
 from PIL import Image, ImageDraw, ImageFilter
+from scipy import ndimage
 
 
 def strokes(digit, size=(400, 300), height=200, corner=(100, 50), thin=0):
@@ -13,13 +16,15 @@ def strokes(digit, size=(400, 300), height=200, corner=(100, 50), thin=0):
             p = np.pad(np.rot90(ink, turn), 1)
             ring = [p[:-2, 1:-1], p[:-2, 2:], p[1:-1, 2:], p[2:, 2:]]
             ring += [p[2:, 1:-1], p[2:, :-2], p[1:-1, :-2], p[:-2, :-2]]
-            runs = sum(a & ~b for a, b in zip(ring, ring[1:] + ring[:1]))
-            ink = ink & ~np.rot90(~ring[0] & ring[4] & (runs == 1) & (sum(ring) > 2), -turn)
+            runs = sum(np.uint8(a & ~b) for a, b in zip(ring, ring[1:] + ring[:1]))
+            neighbours = sum(map(np.uint8, ring))
+            ink = ink & ~np.rot90(~ring[0] & ring[4] & (runs == 1) & (neighbours > 2), -turn)
     page = Image.new("L", size)
     page.paste(Image.fromarray(np.uint8(ink) * 255).filter(ImageFilter.MaxFilter(3)), corner)
     return np.asarray(page.filter(ImageFilter.GaussianBlur(0.6))) / 255
 
 
+@functools.cache
 def ruling(size=(400, 300), squared=False, tilt=3):
     page = Image.new("L", (800, 800))
     for at in range(0, 800, 37):
@@ -31,20 +36,23 @@ def ruling(size=(400, 300), squared=False, tilt=3):
 
 
 def paint(coverage, ink=(0, 0, 0), paper=(255, 255, 255)):
-    return coverage[..., None] * ink + (1 - coverage[..., None]) * paper
+    return paper + np.float32(coverage[..., None]) * np.subtract(ink, paper, dtype=np.float32)
 
 
 def picture(colours):
     return Image.fromarray(np.uint8(np.clip(colours, 0, 255)))
 
 
+@functools.cache
+def grain(shape):
+    return np.random.default_rng(0).normal(0, 3, shape)
+
+
 def photo(colours, shadow=0.5):
     """Uneven light, a shadow with a sharp edge, and grain."""
     y, x = np.indices(colours.shape[:2]) / np.reshape(colours.shape[:2], (2, 1, 1))
     light = (0.85 - 0.2 * y) * (1 - shadow * np.clip((x + 0.3 * y - 0.65) * 30, 0, 1))
-    return picture(
-        colours * light[..., None] + np.random.default_rng(0).normal(0, 3, colours.shape)
-    )
+    return picture(colours * light[..., None] + grain(colours.shape))
 
 
 def ruled(coverage, squared=False, line=(150, 170, 210), ink=(20, 30, 110)):
@@ -55,10 +63,10 @@ def transparent(coverage, shade):
     return picture(np.dstack([np.full((*coverage.shape, 3), shade), coverage * 255]))
 
 
-def cropped(coverage):
+def cropped(coverage, margin=2):
     rows, columns = np.nonzero(coverage > 0.5)
-    left, right = max(0, columns.min() - 2), columns.max() + 3
-    return coverage[max(0, rows.min() - 2) : rows.max() + 3, left:right]
+    top, left = max(0, rows.min() - margin), max(0, columns.min() - margin)
+    return coverage[top : rows.max() + margin + 1, left : columns.max() + margin + 1]
 
 
 def with_specks(coverage):
@@ -99,6 +107,34 @@ def with_clear_margin(image):
     return page
 
 
+def on_sheet(coverage, share, tilt=0, ink=(40, 40, 40)):
+    """A sheet that fills this share of the picture's width, on a dark wooden desk."""
+    sheet = picture(paint(coverage, ink)).convert("RGBA")
+    width = round(600 * share)
+    sheet = sheet.resize((width, width * sheet.height // sheet.width))
+    sheet = sheet.rotate(tilt, Image.Resampling.BICUBIC, expand=True)
+    wood = ndimage.gaussian_filter(np.random.default_rng(0).normal(size=(450, 600)), (1, 15))
+    desk = picture((1 + wood[..., None]) * (90, 65, 40))
+    desk.paste(sheet, ((600 - sheet.width) // 2, (450 - sheet.height) // 2), sheet)
+    return photo(np.asarray(desk), shadow=0)
+
+
+def beside_cloth(colours):
+    """The right-hand fifth is cloth, with a pattern of dark leaves."""
+    height, width = colours.shape[0], colours.shape[1] // 5
+    pattern = ndimage.gaussian_filter(np.random.default_rng(0).normal(size=(height, width)), 6)
+    leaves = np.clip(pattern / pattern.std(), 0, 1)
+    colours[:, -width:] = paint(leaves, (70, 90, 60), (190, 180, 150))
+    return colours
+
+
+def with_gap(coverage):
+    """The pen skipped, so that the top of the digit is a stroke of its own."""
+    coverage = coverage.copy()
+    coverage[118:126] = 0
+    return coverage
+
+
 KINDS = {
     "28x28": Image.fromarray,
     "28x28 on white": lambda d: Image.fromarray(255 - d),
@@ -122,6 +158,13 @@ KINDS = {
     "transparent, dark ink": lambda d: transparent(strokes(d, thin=4), 0),
     "transparent, white ink": lambda d: transparent(strokes(d, thin=4), 255),
     "transparent margin": lambda d: with_clear_margin(picture(paint(strokes(d, thin=4)))),
+    "no margin": lambda d: picture(paint(cropped(strokes(d, thin=3), margin=0))),
+    "red on green": lambda d: picture(paint(strokes(d, thin=3), (255, 0, 0), (0, 130, 0))),
+    "sheet on a desk": lambda d: on_sheet(strokes(d, thin=4), 0.6, tilt=6),
+    "small sheet on a desk": lambda d: on_sheet(strokes(d, thin=3), 0.22),
+    "pencil on a small sheet": lambda d: on_sheet(strokes(d, thin=4), 0.3, ink=(160, 160, 160)),
+    "cloth": lambda d: photo(beside_cloth(paint(strokes(d, thin=5), (30, 40, 120))), shadow=0),
+    "two strokes": lambda d: picture(paint(with_gap(strokes(d, thin=4)))),
 }
 
 BLANKS = {
@@ -135,11 +178,40 @@ BLANKS = {
     "specks": lambda: picture(paint(with_specks(np.zeros((300, 400))))),
     "margin line": lambda: photo(with_margin_line(paint(np.zeros((300, 400))))),
     "desk": lambda: photo(on_desk(paint(np.zeros((300, 400))))),
+    "frame": lambda: in_frame(Image.new("L", (400, 300), 255)),
+    "punched hole": lambda: photo(paint(with_hole(np.zeros((300, 400))))),
+    "sheet on a desk": lambda: on_sheet(np.zeros((300, 400)), 0.6),
+    "small, tilted sheet": lambda: on_sheet(np.zeros((300, 400)), 0.3, tilt=40),
     "noise": lambda: picture(np.random.default_rng(0).normal(128, 30, (300, 400))),
 }
 
 
-def row_of(digits, height):
-    corners = [(30 + height * 3 // 4 * i, 40) for i in range(len(digits))]
-    pages = [strokes(d, (1000, 700), height, corner) for d, corner in zip(digits, corners)]
-    return photo(paint(np.max(pages, axis=0)))
+def written(lines, gap=20, slope=0, spacing=110, thin=2):
+    """Lines of digits about 70 pixels tall, as coverage. `gap` is between neighbours' boxes."""
+    page = np.zeros((800 + spacing * len(lines), 200 + 100 * max(map(len, lines)) + 10 * abs(gap)))
+    for number, line in enumerate(lines):
+        left = 40
+        for digit in line:
+            ink = cropped(strokes(digit, (100, 100), 100, (0, 0), thin), margin=0)
+            top = 400 + spacing * number + round(slope * left) - len(ink) // 2
+            place = page[top : top + ink.shape[0], left : left + ink.shape[1]]
+            place[:] = np.maximum(place, ink)
+            left += ink.shape[1] + gap
+    return cropped(page, margin=40)
+
+
+def underlined(coverage):
+    """A sloping line under the writing, which some of the digits stand on."""
+    height, width = coverage.shape
+    line = Image.new("L", (width, height))
+    ImageDraw.Draw(line).line((20, height - 42, width - 20, height - 38), 255, 4)
+    return np.maximum(coverage, np.asarray(line) / 255)
+
+
+def on_lines(coverage, shade, tilt=2):
+    """Squared paper, with lines of this shade."""
+    height, width = coverage.shape
+    y, x = np.indices((height, width))
+    lean = np.tan(np.radians(tilt))
+    lines = ((y + lean * x) % 45 < 1.5) | ((x - lean * y) % 45 < 1.5)
+    return paint(coverage, (20, 30, 90), paint(lines.astype(float), (shade,) * 3))

@@ -60,7 +60,7 @@ def like_mnist(mark: Mark) -> Array:
     large = large.crop(large.getbbox())
     width, height = (max(1, round(20 * side / max(large.size))) for side in large.size)
     small = large.resize((width, height))
-    mass = np.asarray(small) / np.sum(small)
+    mass = np.asarray(small) / np.asarray(small).sum()
     x, y = mass.sum(axis=0) @ np.arange(width), mass.sum(axis=1) @ np.arange(height)
     page = Image.new("L", (28, 28))
     page.paste(small, (round(14 - x), round(14 - y)))

@@ -1,7 +1,11 @@
 """From a picture file, whatever its format, to upright pixels."""
 
+import importlib
+import logging
+import os
 import warnings
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +17,8 @@ LONGEST_SIDE = 1200  # pixels: enough for a page of small digits, and quick to s
 DRAFT_SIDE = 900  # a JPEG shrinks only by halves, and a phone's 4,000 pixels may become 1,000
 MOST_PIXELS = 64_000_000  # more would take seconds to decode, and a gigabyte to hold
 PAGE_OPACITY = 2 / 3  # a picture more opaque than this is a page: ink never covers so much
+WHITES = (1, 255, 4095, 65535)  # the usual tops of the scale, in a file of 16 bits or more
+HEIC_SIGNS = (b"ftypheic", b"ftypheix", b"ftyphevc", b"ftypmif1", b"ftypmsf1")  # from byte 4
 
 TOO_LARGE = f"it has over {MOST_PIXELS // 10**6} million pixels. Save a smaller copy."
 NO_HEIC = "HEIC needs one more package. Run `pip install pillow-heif`, or export it as JPEG."
@@ -29,6 +35,8 @@ TURNS = {
     8: Image.Transpose.ROTATE_90,
 }
 
+logging.getLogger("PIL").addHandler(logging.NullHandler())  # a bad file gets one message: ours
+
 
 def open_picture(path: Path) -> Image.Image:
     """Any picture file as upright RGB, at most LONGEST_SIDE pixels long."""
@@ -44,14 +52,15 @@ def decode(path: Path) -> Image.Image:
     try:
         with path.open("rb") as file, warnings.catch_warnings():
             warnings.simplefilter("ignore")  # odd metadata does no harm, and the size is checked
-            if b"ftyphei" in file.peek(12)[:12] or path.suffix.lower() in (".heic", ".heif"):
+            if file.peek()[4:12] in HEIC_SIGNS:
                 allow_heic()
             picture = Image.open(file)
-            shrink = max(1, max(picture.size) // DRAFT_SIDE)
-            picture.draft(None, (-(-picture.width // shrink), -(-picture.height // shrink)))
+            shrink = max(1, min(max(picture.size) // DRAFT_SIDE, *picture.size))
+            picture.draft(None, (picture.width // shrink, picture.height // shrink))
             if picture.width * picture.height > MOST_PIXELS:
                 raise Problem(TOO_LARGE)
-            picture.load()
+            with hushed() if picture.format == "TIFF" else nullcontext():
+                picture.load()
             return eight_bits(upright(picture))
     except Problem:
         raise
@@ -65,10 +74,22 @@ def decode(path: Path) -> Image.Image:
 
 def allow_heic() -> None:
     try:
-        import pillow_heif  # type: ignore[import-not-found, import-untyped, unused-ignore]
+        importlib.import_module("pillow_heif").register_heif_opener()
     except ImportError as error:
         raise Problem(NO_HEIC) from error
-    pillow_heif.register_heif_opener()
+
+
+@contextmanager
+def hushed() -> Iterator[None]:
+    """The TIFF library writes its complaints straight to standard error, past Python."""
+    standard_error = os.dup(2)
+    try:
+        with open(os.devnull, "wb") as nowhere:
+            os.dup2(nowhere.fileno(), 2)
+        yield
+    finally:
+        os.dup2(standard_error, 2)
+        os.close(standard_error)
 
 
 def upright(picture: Image.Image) -> Image.Image:
@@ -81,8 +102,8 @@ def upright(picture: Image.Image) -> Image.Image:
 def eight_bits(picture: Image.Image) -> Image.Image:
     if picture.mode[0] in "IF":  # 16 bits or more, which convert() would clip to white
         values = np.nan_to_num(np.asarray(picture, np.float32)).clip(0)
-        white = 65535 if picture.mode.startswith("I;16") and values.max() > 4095 else values.max()
-        return Image.fromarray((values * 255 / (white or 1)).round().astype(np.uint8))
+        white = min((white for white in WHITES if white >= values.max()), default=values.max())
+        return Image.fromarray(np.rint(values / white * 255).astype(np.uint8))
     if picture.has_transparency_data:
         return picture.convert("RGBA")
     return picture.convert("L" if picture.mode in ("1", "L") else "RGB")

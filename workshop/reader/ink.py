@@ -14,7 +14,7 @@ COLOUR_GAIN = 8  # one colour must show twice the contrast of grey to replace it
 LIGHT_GAIN = 1.3  # dark ink is the more common, so light ink must win clearly
 WIDE_LIGHT = 0.8  # and it counts for less at each halving: what is wide and light is often paper
 BRUSH_STROKES = 4  # the brush that paints ink over is this many strokes wide, to cover crossings
-BRUSH_SHARE = 1 / 12  # and at least this share of the picture, as ruling makes strokes seem thin
+BRUSH_SHARE = 1 / 10  # and at least this share of the picture, as ruling makes strokes seem thin
 BARE = 0.25  # even a tight crop is this much bare paper, which shows how dark the grain is
 GRAIN_GAIN = 2.5  # the grain seldom gets this much darker than that
 FAINTEST = 0.05  # anything fainter is a crease, or shows through from the back
@@ -68,7 +68,7 @@ def measure_ink(grey: Array, brush: int) -> tuple[Array, float]:
     """How much darker than its paper each pixel is, up to 1, and the least that counts as ink."""
     # Spreading the light paints the strokes over, and spreading the dark then puts the edges of
     # shadows back. That leaves the bare paper, however unevenly it is lit.
-    paper = ndimage.grey_closing(grey, brush | 1)  # an odd width has a centre
+    paper = ndimage.grey_closing(grey, (brush | 1, brush | 1))  # an odd width has a centre
     ink = contrast(grey, paper, white=paper.max())
     grain = quantile(ink[::3, ::3], BARE)
     return ink - grain, FAINTEST + GRAIN_GAIN * grain
@@ -79,8 +79,8 @@ def contrast(shade: Array, paper: Array, white: int) -> Array:
 
     But allow for only half of the dimming, or the grain of a dark desk would rival the writing.
     """
-    paper = np.asarray(paper, np.float32)
-    ratio: Array = 2 * (paper - shade) / (paper + white + 1)
+    light = paper.astype(np.float32)
+    ratio: Array = 2 * (light - shade) / (light + white + 1)
     return ratio
 
 

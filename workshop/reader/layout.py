@@ -11,6 +11,8 @@ from workshop.reader.marks import Mark, stroke_length, usual
 DOT = 0.15  # a smaller mark is a crumb of a dry stroke, or else a full stop
 PART = 0.62  # a shorter mark is only part of a digit, as the roof of a 5 is
 FLAT = 1.5  # and so is a bare stroke this many times as wide as it is tall
+RAISED = 0.25  # neighbours stand more nearly level than this, but the two strokes of a 4 do not
+STRAIGHT = 1.25  # length over size: a leaning stem has less
 TALLEST = 1.3  # two marks that together are taller than this may be on two lines
 WIDEST = 1.8  # no digit is wider, not even a 2 with a long tail
 NEAR = 0.3  # the widest gap that lifting the pen leaves in a digit
@@ -20,11 +22,12 @@ SHORTEST = 0.4  # what is still shorter after joining is a dot, a dash or a comm
 STEP = 0.7  # a digit this far above or below the one before is on another line
 STEEPEST = 0.6  # a line climbs by less than this slope, about 30 degrees
 
+# A mark may be two digits, or more, once it is wider and has more stroke than one has.
 SLANTS = np.linspace(-0.2, 0.5, 8)  # handwriting leans a little back, or well forward
-PAIR = 0.85, 3.3  # past this upright width and this length of stroke, a mark may be two digits
-TANGLES = [(1.0, 4.0), (2.0, 0.0), (0.0, 5.5)]  # and past any of these it is not one
+PAIR = 0.8, 3.2  # upright width, and length of stroke: past both, it is worth trying to cut it
+TANGLES = [(0.9, 3.9), (2.0, 0.0), (0.0, 5.0)]  # past any of these it cannot be one digit
 HALF = 0.7  # a cut must leave something this tall on both sides
-CUT = 0.6  # and cross less of the mark's height than this, or it goes through a loop
+CUT = 0.55  # and cross less of the mark's height than this, or it goes through a loop
 OFF_CENTRE = 0.3  # of two equally short cuts, the more central is the likelier
 SCRIBBLE = 0.06  # strokes are widened to this, so that going over one twice adds no length
 
@@ -32,11 +35,12 @@ SCRIBBLE = 0.06  # strokes are widened to this, so that going over one twice add
 def join(marks: list[Mark]) -> list[Mark]:
     """Give each part to the nearest taller mark that it could belong to. Drop what is left over."""
     while marks:
-        votes = [mark.vote * math.sqrt(mark.height) for mark in marks]  # parts are the shorter
-        height = usual([mark.height for mark in marks], votes)
+        heights = np.array([mark.height for mark in marks])
+        votes = np.sqrt(heights) * [mark.vote for mark in marks]  # of two, trust the taller
+        height = usual(heights, votes)
         wholes: list[Mark] = []
         for part in sorted(marks, key=lambda mark: -mark.height):
-            gaps = [gap(part, whole, widest_gap(part, whole, height)) for whole in wholes]
+            gaps = [gap(part, whole, height) for whole in wholes]
             if min(gaps, default=math.inf) < math.inf:
                 whole = wholes.pop(int(np.argmin(gaps)))
                 part = Mark(np.append(whole.y, part.y), np.append(whole.x, part.x))
@@ -48,6 +52,7 @@ def join(marks: list[Mark]) -> list[Mark]:
 
 
 def could_be_digit(mark: Mark, height: float) -> bool:
+    """Punctuation is short and simple. A curved mark may be half as tall, and still be read."""
     shortest = SHORTEST / 2 if mark.is_curved else SHORTEST
     return min(mark.height, mark.length) > shortest * height
 
@@ -64,9 +69,11 @@ def widest_gap(part: Mark, whole: Mark, height: float) -> float:
     rows, columns = overlap(part, whole)
     tall, wide = part.height + whole.height - rows, part.width + whole.width - columns
     size = max(height, (whole.height + height) / 2)  # digits vary, but one may be two that touch
-    if part.size < DOT * size:
+    short = part.height < PART * size
+    small_zero = short and part.is_curved and min(rows, columns) < 0
+    if part.size < DOT * size or small_zero:
         return CLOSE * size
-    if part.height < PART * size or is_flat(part) or is_flat(whole):
+    if short or is_flat(part) or is_flat(whole) or is_open_four(part, whole):
         return size * (NEAR if wide < WIDEST * max(tall, height) else TOUCHING)
     if rows < part.height / 2:  # one above the other
         return size * (NEAR if tall < TALLEST * height and columns > 0 else CLOSE)
@@ -79,8 +86,18 @@ def is_flat(mark: Mark) -> bool:
     return mark.width > FLAT * mark.height and not mark.is_curved
 
 
-def gap(part: Mark, whole: Mark, widest: float) -> float:
-    """The distance between their nearest pixels, or infinity if that is too wide."""
+def is_open_four(part: Mark, whole: Mark) -> bool:
+    """True for a bent stroke beside a straight one that reaches well below it."""
+    raised = whole.top < part.bottom < whole.bottom - RAISED * whole.height
+    bent = part.length > STRAIGHT * part.size and not part.is_curved
+    return raised and bent and whole.length < STRAIGHT * whole.size
+
+
+def gap(part: Mark, whole: Mark, height: float) -> float:
+    """The distance between their nearest pixels, or infinity if they cannot be one digit."""
+    if max(part.left - whole.right, whole.left - part.right) > height:  # as most pairs are
+        return math.inf
+    widest = widest_gap(part, whole, height)
     if -min(overlap(part, whole)) >= widest:
         return math.inf
     (y, x), (other_y, other_x) = sample(part), sample(whole)
@@ -96,12 +113,14 @@ def sample(mark: Mark) -> tuple[Array, Array]:
 
 def exceeds(mark: Mark, width: float, length: float) -> bool:
     """True if, for its height, it is wider when stood upright and has more stroke than this."""
+    # Measuring it as it stands is quick, and rules out most marks.
     if mark.width < width * mark.height or mark.length < length * mark.height:
         return False
     y, x = sample(mark)
     upright_width = np.ptp(x + np.outer(SLANTS, y), axis=1).min() / mark.height
     bold = mark.bold_mask(SCRIBBLE)
-    return bool(upright_width >= width and stroke_length(bold) / bold.any(axis=1).sum() > length)
+    bold_length = stroke_length(bold) / bold.any(axis=1).sum()
+    return bool(upright_width >= width and bold_length > length)
 
 
 def is_tangled(mark: Mark) -> bool:
@@ -129,9 +148,8 @@ def best_cut(mark: Mark, slant: float) -> tuple[float, Array]:
     right_heights = np.logical_or.accumulate(spans[:, ::-1], axis=1).sum(axis=0)[::-1]
     pen = math.ceil(mark.thickness)  # a cut down the middle of a stroke leaves no digit
     cuts = np.arange(pen, upright.width - pen)
-    cuts = cuts[
-        np.minimum(left_heights[cuts - pen], right_heights[cuts + pen]) > HALF * mark.height
-    ]
+    shorter_side = np.minimum(left_heights[cuts - pen], right_heights[cuts + pen])
+    cuts = cuts[shorter_side > HALF * mark.height]
     if len(cuts) == 0:
         return math.inf, cuts
     costs = spans.mean(axis=0)[cuts] + OFF_CENTRE * np.abs(cuts / upright.width - 0.5)

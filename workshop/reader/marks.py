@@ -1,7 +1,6 @@
 """A mark is some ink that belongs together. This is how marks are found and measured."""
 
 import math
-from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -11,7 +10,7 @@ from neural_network import Array
 
 DUST = 1 / 150  # of the picture's long side: a smaller mark is not even part of a digit
 SLENDER = 15  # a stroke this many times as long as it is thick is as surely writing as any
-CURVED = 1.7  # length over size: a straight stroke has up to 1.4, and a 0 has about 2.5
+CURVED = 2  # length over size: a stroke with one bend has less, and a 0 has about 2.5
 DETAIL = 120  # pixels: a larger mark has nothing more to show a network that sees 20
 
 
@@ -91,8 +90,8 @@ def stroke_length(mask: Array) -> float:
     return float(down + across + (falling + rising) / math.sqrt(2)) * math.pi / 16
 
 
-def usual(values: Sequence[float], votes: Sequence[float]) -> float:
+def usual(values: Array, votes: Array) -> float:
     """The median, when each value has so many votes."""
     order = np.argsort(values)
-    total = np.cumsum(np.take(votes, order))
-    return values[int(order[np.searchsorted(total, total[-1] / 2)])]
+    total = votes[order].cumsum()
+    return float(values[order[np.searchsorted(total, total[-1] / 2)]])

@@ -11,7 +11,7 @@ STEEPEST = 0.2  # the slope of a sheet held 11 degrees askew
 COLUMNS = 50  # looking at this many columns finds a line as surely as looking at all of them
 LONG = 0.3  # of the picture: a sheet need not fill it, and its lines may bend
 FINE = 50  # a printed line is this many times as long as it is thick, and a pen stroke seldom is
-MANY = 4  # no digit has this many long, fine, parallel strokes
+MANY = 5  # no digit has this many long, fine, straight strokes
 ACROSS = 0.9  # any other line must cross this much of the picture
 PALE = 0.7  # and be paler than this share of the darkest ink
 OVERWRITTEN = 1.3  # a pixel this much darker than its line has been written on
@@ -24,20 +24,22 @@ def erase_ruling(ink: Array, faintest: float) -> None:
         return
     reach = max(3, round(THICKEST * side))
     pale = PALE * ink.max()
+    sure, likely = [], []
     for page in (ink, ink.T):
-        long, across = [], []
         for path in find_lines(page, faintest, reach):
             place = follow(page, path, reach)
             length, thickness, shade = measure_line(page[place], faintest)
             if length > ACROSS * len(path) and shade < pale:
-                across.append((place, thickness, shade))
+                sure.append((page, place, thickness, shade))
             elif length > max(LONG * side, FINE * thickness):
-                long.append((place, thickness, shade))
-        lines = across + long
-        for place, thickness, shade in lines if len(lines) >= MANY else across:
-            strip = page[place]
-            crossings = ndimage.grey_opening(strip, (thickness + 2, 1))  # all that is thicker
-            page[place] = np.where(strip > OVERWRITTEN * shade, strip, crossings)
+                likely.append((page, place, thickness, shade))
+    if len(sure + likely) >= MANY:
+        sure += likely
+    for page, place, thickness, shade in sure:
+        strip = page[place]
+        crossings = ndimage.grey_opening(strip, (thickness + 2, 1))  # all that is thicker
+        crossings[crossings < shade / 2] = 0  # but not the line's own blur
+        page[place] = np.where(strip > OVERWRITTEN * shade, strip, crossings)
 
 
 def find_lines(ink: Array, faintest: float, reach: int) -> list[Array]:
@@ -53,9 +55,11 @@ def find_lines(ink: Array, faintest: float, reach: int) -> list[Array]:
     y, x = np.nonzero(ndimage.maximum_filter1d(thin, reach | 1, axis=0))
     slopes = np.arange(-STEEPEST, STEEPEST, reach / max(ink.shape))
     rises = np.rint(np.outer(slopes, np.arange(width) - width / 2)).astype(int)
-    middles = (y - rises[:, columns[x]]).clip(0, height)  # a row for each slope
-    votes = np.array([np.bincount(row, minlength=height + 1)[:height] for row in middles])
-    peaks, _ = ndimage.label(votes.max(axis=0) > LONG * COLUMNS)
+    middles = y - rises[:, columns[x]]  # a row for each slope
+    votes = np.array([np.bincount(row[row >= 0], minlength=height)[:height] for row in middles])
+    best = votes.max(axis=0)
+    is_peak = best == ndimage.maximum_filter1d(best, 4 * reach)
+    peaks, _ = ndimage.label(is_peak & (best > LONG * COLUMNS))
     paths = []
     for (peak,) in ndimage.find_objects(peaks):
         slope, middle = np.unravel_index(votes[:, peak].argmax(), votes[:, peak].shape)
@@ -82,5 +86,6 @@ def measure_line(strip: Array, faintest: float) -> tuple[int, int, float]:
     breaks = np.flatnonzero(~ndimage.maximum_filter1d(inked, 5))  # grain makes shorter ones
     length = np.diff([0, *breaks, len(inked)]).max()
     shade = quantile(darkest[inked], 2 / 3)  # above the median, to cover the line's darker end
-    thickness = quantile(np.sum(strip[:, inked] > shade / 3, axis=0), 2 / 3)
+    thicknesses = np.sum(strip[:, inked] > shade / 3, axis=0)
+    thickness = quantile(thicknesses, 1 / 3)  # below the median, as writing adds to it
     return length, int(thickness), shade

@@ -1,5 +1,7 @@
 """Tells the writing from the other marks: desk, cloth, creases, holes, frames and underlines."""
 
+from itertools import compress
+
 import numpy as np
 from scipy import ndimage
 
@@ -16,40 +18,27 @@ LARGE = 0.6  # of the picture: only a mark this long can be a printed margin or 
 STRAIGHT = 0.006  # breadth over length: no hand draws so straight
 RIM = 0.04  # a frame's ink lies within this share of its size from the edge of its box
 CORE = 0.2  # the darkest fifth of a mark shows the ink's shade, unmixed with the paper's
-CROWDED = 0.3  # neighbours may darken this much of the ring around a digit; a desk darkens half
-LEAST_CLARITY = 0.08  # the palest pencil stands out from its surroundings by more
-CLEAR = 0.45  # of the usual clarity: creases, stains and cloth have less
+CROWDED = 0.25  # neighbours may darken this much of the ring around a digit; a desk darkens half
+LEAST_CLARITY = 0.08  # clarity is a mark's contrast with that ring, and pale pencil has more
+CLEAR = 0.5  # of the usual clarity: creases, stains and cloth have less
 CUT_OFF = 0.2  # what the border cuts off is seldom the writing, so it keeps this much of its vote
 GIANT = 2  # a mark this many digits tall, on the border or around a digit, is not one of them
-BROAD = 3  # a mark this many pens thick is a patch of cloth or shadow,
-VERY_CLEAR = 0.8  # unless it has this much of the usual clarity, as a marker has
+BROAD = 3  # a mark this many pens thick may be a patch of cloth, and so may one
+DIM = 0.75  # on a ground with this share of the paper's brightness,
+SAME_INK = 0.8  # unless it darkens its ground this nearly as much as the pen does
 UNDERLINE = 1.5  # digit heights: a straight base this long belongs to no digit
 WOBBLE = 0.02  # of its length: how far an underline strays from straight
 
 
 def find_writing(grey: Array, strokes: Array) -> list[Mark]:
-    """The marks that are like the page's usual writing, in clarity, height and thickness."""
-    page, white = grey.shape, grey.max()
-    shortest = max(FEWEST_ROWS, SMALLEST * max(page))
-    marks = [mark for mark in find_marks(strokes) if not is_scenery(mark, page)]
-    clarities = [clarity(mark, grey, white) for mark in marks]
-    votes = []
-    for mark, clear in zip(marks, clarities):
-        legible = mark.height >= shortest and clear > LEAST_CLARITY
-        weight = CUT_OFF if on_border(mark, page) else 1
-        votes.append(legible * weight * mark.vote * clear**3)  # cubed: a digit outvotes ten stains
-    if not any(votes):
-        return []
-    usual_clarity = usual(clarities, votes)
-    height = usual([mark.height for mark in marks], votes)
-    pen = usual([mark.thickness for mark in marks], votes)
-    least = [
-        usual_clarity * (VERY_CLEAR if mark.thickness > BROAD * pen else CLEAR) for mark in marks
-    ]
-    marks = [mark for mark, clear, enough in zip(marks, clarities, least) if clear > enough]
+    """The marks that a hand wrote as digits, or as parts of them."""
+    marks = [mark for mark in find_marks(strokes) if not is_scenery(mark, grey.shape)]
+    marks, height = in_usual_ink(marks, grey)
+    tall = [mark for mark in marks if mark.height >= height]
     writing = []
     for mark in marks:
-        if mark.height > GIANT * height and (on_border(mark, page) or surrounds(mark, marks)):
+        is_giant = mark.height > GIANT * height
+        if is_giant and (on_border(mark, grey.shape) or surrounds(mark, tall)):
             continue
         # With nothing to compare it to, a long base may well be that of a 2.
         if mark.width > UNDERLINE * height and (len(marks) > 1 or mark.width > 2 * mark.height):
@@ -59,13 +48,34 @@ def find_writing(grey: Array, strokes: Array) -> list[Mark]:
     return writing
 
 
+def in_usual_ink(marks: list[Mark], grey: Array) -> tuple[list[Mark], float]:
+    """The clearest marks vote on what writing looks like. Return those like it, and its height."""
+    cores = np.array([quantile(grey[mark.y, mark.x], CORE) for mark in marks])
+    grounds = np.array([ground(mark, grey) for mark in marks])
+    heights = np.array([mark.height for mark in marks])
+    pens = np.array([mark.thickness for mark in marks])
+    clarities = contrast(cores, grounds, white=grey.max())
+    votes = clarities**3  # cubed, so that a digit outvotes ten stains
+    votes *= [mark.vote * (CUT_OFF if on_border(mark, grey.shape) else 1) for mark in marks]
+    votes[clarities < LEAST_CLARITY] = 0
+    votes[heights < max(FEWEST_ROWS, SMALLEST * max(grey.shape))] = 0
+    if not votes.any():
+        return [], 0
+    clear = clarities > CLEAR * usual(clarities, votes)
+    doubtful = (pens > BROAD * usual(pens, votes)) | (grounds < DIM * usual(grounds, votes))
+    darkening = 1 - cores / (grounds + 1)  # which a shadow does not change
+    same_ink = darkening > SAME_INK * usual(darkening, votes)
+    return list(compress(marks, clear & (same_ink | ~doubtful))), usual(heights, votes)
+
+
 def is_scenery(mark: Mark, page: tuple[int, ...]) -> bool:
     """True for the shapes that no digit has: a strip of desk, a blot, a margin line, a frame."""
     if on_border(mark, page) > DESK * mark.length:
         return True
     disc = BLOT * mark.size
     if mark.size > SMALLEST * max(page) and len(mark.y) > disc**2:  # has it the ink for one?
-        solid = ndimage.grey_closing(mark.mask(), int(FILL * mark.size) | 1)  # fill in any writing
+        fill = int(FILL * mark.size) | 1
+        solid = ndimage.grey_closing(mark.mask(), (fill, fill))
         return bool(2 * ndimage.distance_transform_edt(np.pad(solid, 1)).max() - 1 > disc)
     shares = mark.height / page[0], mark.width / page[1]
     if max(shares) < LARGE or mark.thickness > RIM * mark.size:
@@ -84,21 +94,18 @@ def on_border(mark: Mark, page: tuple[int, ...]) -> int:
     return int(np.count_nonzero(top_or_bottom | left_or_right))
 
 
-def clarity(mark: Mark, grey: Array, white: int) -> float:
-    """How much darker it is than a ring around it. Ink has sharp edges, and paper on both sides."""
+def ground(mark: Mark, grey: Array) -> float:
+    """The shade of a ring around it. That is light for ink, which has paper close on both sides."""
     margin = 3 + round(mark.thickness / 4)  # past the blur of its edge
     inside = ndimage.maximum_filter(mark.mask(margin), 2 * margin - 3)
     y, x = np.nonzero(spread(inside) & ~inside)
     y, x = y + mark.top - margin, x + mark.left - margin
     seen = (y >= 0) & (y < grey.shape[0]) & (x >= 0) & (x < grey.shape[1])
-    if not seen.any():
-        return 0
-    paper = quantile(grey[y[seen], x[seen]], CROWDED)
-    return float(contrast(quantile(grey[mark.y, mark.x], CORE), paper, white))
+    return quantile(grey[y[seen], x[seen]], CROWDED) if seen.any() else 0
 
 
 def surrounds(outer: Mark, marks: list[Mark]) -> bool:
-    """True if a mark that is more than a dot or a stray stroke lies within its box."""
+    """True if one of the marks is more than a stray stroke, and lies within its box."""
     for mark in marks:
         within_rows = outer.top < mark.top and mark.bottom < outer.bottom
         within_columns = outer.left < mark.left and mark.right < outer.right

@@ -1,0 +1,318 @@
+"""From a picture file to digits, on pictures drawn from MNIST's test digits."""
+
+import io
+import struct
+import sys
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from drawings import (
+    BLANKS,
+    KINDS,
+    beside_cloth,
+    in_frame,
+    on_lines,
+    on_sheet,
+    paint,
+    photo,
+    picture,
+    underlined,
+    written,
+)
+from PIL import Image, ImageDraw
+
+from neural_network import Problem
+from workshop.reader.digits import find_digits
+from workshop.reader.files import decode, open_picture
+
+CLEAR = [3, 2, 1, 30, 4, 15, 21, 0, 84, 12]  # where the test set has a plain 0, 1, 2 and so on
+ORIENTATION = 0x0112
+
+
+@pytest.fixture(scope="module")
+def digits(mnist):
+    return mnist["t10k-images-idx3-ubyte"][CLEAR]
+
+
+@pytest.fixture(scope="module")
+def seven(digits):
+    return KINDS["shadow"](digits[7])
+
+
+@pytest.fixture
+def write(digits):
+    """write("12/34") is that text's ink coverage."""
+    return lambda text, **options: written(
+        [digits[[int(each) for each in line]] for line in text.split("/")], **options
+    )
+
+
+@pytest.fixture
+def read(classify, tmp_path):
+    """The text in a picture, by way of a file: lines parted by /, and ? for a tangle."""
+
+    def name(digit):
+        return "?" if digit.tangled else str(classify(digit.image[None])[0])
+
+    def read(image):
+        image.save(tmp_path / "page.tif")
+        lines = find_digits(open_picture(tmp_path / "page.tif"))
+        return "/".join("".join(map(name, line)) for line in lines)
+
+    return read
+
+
+def drawn(*strokes, size=(700, 280), pen=12):
+    """As with a mouse: each stroke is x, y, x, y and so on."""
+    image = Image.new("RGB", size, "white")
+    for stroke in strokes:
+        ImageDraw.Draw(image).line(stroke, "black", pen, "curve")
+    return image
+
+
+def boxes(image):
+    return [[digit.box for digit in line] for line in find_digits(image)]
+
+
+def only_image(path):
+    ((digit,),) = find_digits(open_picture(path))
+    return digit.image.astype(int)
+
+
+# ---- One digit
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_kinds_of_picture(read, digits, kind):
+    assert [read(KINDS[kind](digits[label])) for label in (0, 1, 4)] == ["0", "1", "4"]
+
+
+@pytest.mark.parametrize("kind", BLANKS)
+def test_a_blank_page_is_refused(read, kind):
+    with pytest.raises(Problem, match="blank"):
+        read(BLANKS[kind]())
+
+
+def test_mnist_digits_read_as_well_as_in_training(mnist, classify):
+    images, labels = mnist["t10k-images-idx3-ubyte"][:300], mnist["t10k-labels-idx1-ubyte"][:300]
+    pages = [find_digits(Image.fromarray(image).convert("RGB")) for image in images]
+    single = [len(page) == len(page[0]) == 1 and not page[0][0].tangled for page in pages]
+    answers = classify(np.array([page[0][0].image for page in pages]))
+    assert np.sum(single & (answers == labels)) >= np.sum(classify(images) == labels) - 3
+
+
+def test_a_digit_ends_as_mnists_do(seven):
+    ((digit,),) = find_digits(seven)
+    assert digit.image.shape == (28, 28) and digit.image.dtype == np.uint8
+    assert np.ptp(np.argwhere(digit.image), axis=0).max() == 19 and digit.image.max() >= 250
+    centre = [np.average(places, weights=digit.image) for places in np.indices((28, 28))]
+    assert centre == pytest.approx([14, 14], abs=0.5)
+
+
+def test_a_hairline_is_made_as_bold_as_mnist():
+    ((digit,),) = find_digits(drawn((300, 40, 420, 40, 340, 240), pen=1))
+    assert 1.7 < digit.image[16].sum() / 255 < 3
+
+
+@pytest.mark.parametrize("side", [28, 500])
+def test_a_box_is_in_the_pictures_pixels(side):
+    image = Image.new("RGB", (side, side), "white")
+    box = (side // 2, side // 4, side * 4 // 7, side * 3 // 4)
+    image.paste("black", box)
+    assert boxes(image)[0][0] == pytest.approx(box, abs=1)
+
+
+@pytest.mark.parametrize(
+    "strokes",
+    [
+        [(300, 70, 295, 130, 370, 140, 375, 210, 290, 230), (325, 50, 420, 45)],  # 5, and its roof
+        [(310, 40, 280, 150, 350, 150), (380, 50, 375, 240)],  # an open 4
+        [(350, 40, 350, 205), (300, 235, 400, 235)],  # 1, and its foot
+    ],
+)
+def test_a_digit_in_two_strokes_stays_one(strokes):
+    assert [len(line) for line in boxes(drawn(*strokes))] == [1]
+
+
+# ---- Several digits
+
+PAGES = {
+    "a row": ("0123456789", {}),
+    "close": ("3074", {"gap": 3}),
+    "ones": ("1171", {"gap": 8}),
+    "far apart": ("27", {"gap": 300}),
+    "stacked": ("0/6", {"spacing": 85}),
+    "close lines": ("012/345/67", {"spacing": 85}),
+    "climbing": ("012345", {"slope": -0.3}),
+    "falling lines": ("01234/56789", {"slope": 0.25}),
+    "diagonal": ("2/9", {"spacing": 200}),
+}
+
+
+@pytest.mark.parametrize("kind", PAGES)
+def test_lines_run_down_and_digits_across(read, write, kind):
+    text, options = PAGES[kind]
+    assert read(photo(paint(write(text, **options)), shadow=0.3)) == text
+
+
+SURROUNDINGS = {
+    "pale squares": lambda ink: photo(on_lines(ink, 170), shadow=0.2),
+    "black squares": lambda ink: picture(on_lines(ink, 30, tilt=0)),
+    "underline": lambda ink: picture(paint(underlined(ink))),
+    "frame": lambda ink: in_frame(picture(paint(np.pad(ink, 60)))),
+    "desk": lambda ink: on_sheet(np.pad(ink, 50), 0.7, tilt=-8),
+    "cloth": lambda ink: photo(beside_cloth(paint(np.pad(ink, 120))), shadow=0),
+    "chalk": lambda ink: photo(paint(ink, (240, 240, 240), (40, 60, 50)), shadow=0),
+    "cropped": lambda ink: picture(paint(ink[40:-40, 40:-40])),
+}
+
+
+@pytest.mark.parametrize("kind", SURROUNDINGS)
+def test_surroundings_are_not_read(read, write, kind):
+    assert read(SURROUNDINGS[kind](write("30417"))) == "30417"
+
+
+def test_a_pale_digit_beside_dark_ones_is_kept(read, write):
+    ink = write("304", gap=40)
+    ink[:, -100:] *= 0.55
+    assert read(picture(paint(ink))) == "304"
+
+
+def test_a_digit_in_deep_shadow_is_kept(read, write):
+    colours = paint(write("304", gap=40), (40, 40, 40))
+    colours[:, -120:] *= 0.45
+    assert read(picture(colours)) == "304"
+
+
+def test_small_zeros_stay_apart(read):
+    image = drawn((200, 40, 200, 240), pen=10)
+    for left in (245, 380):
+        ImageDraw.Draw(image).ellipse((left, 125, left + 95, 240), None, "black", 10)
+    assert read(image) == "100"
+
+
+def test_a_small_digit_is_kept_and_a_full_stop_is_not():
+    image = drawn((100, 40, 220, 40, 140, 240), pen=8)
+    ImageDraw.Draw(image).ellipse((290, 226, 304, 240), "black")
+    ImageDraw.Draw(image).ellipse((380, 170, 430, 240), None, "black", 8)
+    assert [box[0] for box in boxes(image)[0]] == [100, 380]
+
+
+@pytest.mark.parametrize("text", ["30", "07", "203"])
+def test_digits_that_touch_are_parted(read, write, text):
+    assert read(picture(paint(write(text, gap=-6, thin=0)))) == text
+
+
+def test_a_tangle_is_flagged_and_its_neighbours_are_read(read, write):
+    image = picture(paint(write("37", gap=260)))
+    for left in range(150, 260, 25):
+        ImageDraw.Draw(image).ellipse((left, 40, left + 60, 110), None, "black", 4)
+    assert read(image) == "3?7"
+
+
+def test_fifty_digits_in_a_large_photo(tmp_path, write, classify):
+    page = photo(paint(write("/".join(["0123456789"] * 5))), shadow=0.3)
+    page.resize((4000, 3000), Image.Resampling.NEAREST).save(tmp_path / "page.jpg")
+    lines = find_digits(open_picture(tmp_path / "page.jpg"))
+    answers = [classify(np.array([digit.image for digit in line])).tolist() for line in lines]
+    assert answers == [list(range(10))] * 5
+
+
+# ---- Files
+
+
+def test_formats_give_the_same_digit(tmp_path, seven):
+    for suffix in ("png", "JPG", "bmp", "gif", "tiff", "webp"):
+        seven.save(tmp_path / f"plain.{suffix}")
+    seven.quantize().save(tmp_path / "palette.png")
+    seven.convert("CMYK").save(tmp_path / "cmyk.jpg")
+    seven.save(tmp_path / "misnamed.heic", "JPEG")
+    exif = Image.Exif()
+    exif[ORIENTATION] = 6  # "turn me clockwise"
+    for suffix in ("jpg", "png", "webp", "tif"):
+        seven.rotate(90, expand=True).save(tmp_path / f"turned.{suffix}", exif=exif)
+    expected = only_image(tmp_path / "plain.png")
+    for path in tmp_path.iterdir():
+        assert np.abs(only_image(path) - expected).mean() < 6, path.name
+
+
+@pytest.mark.parametrize(
+    "orientation, first_row",
+    [*enumerate([[1, 2, 3], [3, 2, 1], [6, 5, 4], [4, 5, 6], [1, 4], [4, 1], [6, 3], [3, 6]], 1)],
+)
+def test_each_orientation_is_undone(tmp_path, orientation, first_row):
+    exif = Image.Exif()
+    exif[ORIENTATION] = orientation
+    Image.fromarray(np.uint8([[1, 2, 3], [4, 5, 6]])).save(tmp_path / "turned.png", exif=exif)
+    assert np.asarray(decode(tmp_path / "turned.png"))[0].tolist() == first_row
+
+
+def test_odd_exif_does_no_harm(tmp_path, seven):
+    turn = struct.pack("<HHII", ORIENTATION, 3, 1, 6)
+    resolution_as_text = struct.pack("<HHI4s", 0x011A, 2, 4, b"abc")  # Pillow cannot write it back
+    odd = b"Exif\0\0II*\0" + struct.pack("<IH", 8, 2) + turn + resolution_as_text + bytes(4)
+    seven.rotate(90, expand=True).save(tmp_path / "odd.jpg", exif=odd)
+    seven.save(tmp_path / "broken.png", exif=b"Exif\0\0not what it should be")
+    assert [decode(path).size for path in tmp_path.iterdir()] == [seven.size] * 2
+
+
+@pytest.mark.parametrize(
+    "name, values",
+    [
+        ("16-bit.png", np.uint16([[0, 100, 200]]) * 257),
+        ("12-bit.tif", np.uint16([[0, 1606, 3212]])),
+        ("float.tif", np.float32([[0, 100, 200]]) / 255),
+    ],
+)
+def test_deep_pictures_become_8_bits(tmp_path, name, values):
+    Image.fromarray(values).save(tmp_path / name)
+    assert np.asarray(decode(tmp_path / name)).tolist() == [[0, 100, 200]]
+
+
+def test_decode_keeps_the_size_and_transparency(tmp_path):
+    Image.new("LA", (1500, 5), (10, 20)).save(tmp_path / "clear.png")
+    decoded, opened = decode(tmp_path / "clear.png"), open_picture(tmp_path / "clear.png")
+    assert decoded.size == (1500, 5) and decoded.getpixel((0, 0)) == (10, 10, 10, 20)
+    assert opened.size == (1200, 4) and opened.mode == "RGB"
+
+
+def test_a_108_megapixel_jpeg_is_read(tmp_path, seven, classify, recwarn):
+    seven.convert("L").resize((12000, 9000), Image.Resampling.NEAREST).save(tmp_path / "7.jpg")
+    assert decode(tmp_path / "7.jpg").size == (1500, 1125) and not recwarn
+    assert classify(np.uint8([only_image(tmp_path / "7.jpg")])).tolist() == [7]
+
+
+@pytest.mark.parametrize("side", [8001, 10_000, 20_000])
+def test_other_huge_pictures_are_refused_before_decoding(tmp_path, side, recwarn):
+    (tmp_path / "huge.pgm").write_text(f"P5 {side} {side} 255 and no pixels")
+    with pytest.raises(Problem, match="over 64 million pixels"):
+        open_picture(tmp_path / "huge.pgm")
+    assert not recwarn
+
+
+def test_a_bad_file_gets_one_message(tmp_path, seven, capfd):
+    png, tiff = io.BytesIO(), io.BytesIO()
+    seven.save(png, "PNG")
+    seven.save(tiff, "TIFF", compression="tiff_lzw")
+    scrambled = tiff.getvalue()[:100] + b"\xff" * 500 + tiff.getvalue()[600:]
+    for content in (b"", b"no picture", png.getvalue()[:5000], scrambled):
+        (tmp_path / "bad").write_bytes(content)
+        with pytest.raises(Problem, match="not a picture, or is damaged"):
+            open_picture(tmp_path / "bad")
+    with pytest.raises(Problem, match="cannot be opened: No such file"):
+        open_picture(tmp_path / "gone.png")
+    assert capfd.readouterr() == ("", "")
+
+
+def test_heic_needs_its_package(tmp_path, monkeypatch):
+    (tmp_path / "phone.jpg").write_bytes(b"\0\0\0\x18ftypheic" + bytes(50))
+    monkeypatch.setitem(sys.modules, "pillow_heif", None)
+    with pytest.raises(Problem, match="pip install pillow-heif"):
+        open_picture(tmp_path / "phone.jpg")
+    calls = []
+    package = SimpleNamespace(register_heif_opener=lambda: calls.append("registered"))
+    monkeypatch.setitem(sys.modules, "pillow_heif", package)
+    with pytest.raises(Problem, match="damaged"):
+        open_picture(tmp_path / "phone.jpg")
+    assert calls == ["registered"]
