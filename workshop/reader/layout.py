@@ -12,7 +12,7 @@ DOT = 0.15  # a smaller mark is a crumb of a dry stroke, or else a full stop
 PART = 0.62  # a shorter mark is only part of a digit, as the roof of a 5 is
 FLAT = 1.5  # and so is a bare stroke this many times as wide as it is tall
 RAISED = 0.25  # neighbours stand more nearly level than this, but the two strokes of a 4 do not
-STRAIGHT = 1.25  # length over size: a leaning stem has less
+STEM = 1.25  # length over size: a straight stroke has less, even when it leans
 TALLEST = 1.3  # two marks that together are taller than this may be on two lines
 WIDEST = 1.8  # no digit is wider, not even a 2 with a long tail
 NEAR = 0.3  # the widest gap that lifting the pen leaves in a digit
@@ -89,8 +89,8 @@ def is_flat(mark: Mark) -> bool:
 def is_open_four(part: Mark, whole: Mark) -> bool:
     """True for a bent stroke beside a straight one that reaches well below it."""
     raised = whole.top < part.bottom < whole.bottom - RAISED * whole.height
-    bent = part.length > STRAIGHT * part.size and not part.is_curved
-    return raised and bent and whole.length < STRAIGHT * whole.size
+    bent = part.length > STEM * part.size and not part.is_curved
+    return raised and bent and whole.length < STEM * whole.size
 
 
 def gap(part: Mark, whole: Mark, height: float) -> float:
