@@ -12,8 +12,10 @@ import numpy as np
 from PIL import Image
 
 from neural_network import Array, Problem
+from workshop.reader.cutting import is_tangled, split
 from workshop.reader.ink import dark_on_light, find_strokes, measure_ink
-from workshop.reader.layout import into_lines, is_tangled, join, split
+from workshop.reader.joining import join
+from workshop.reader.lines import into_lines
 from workshop.reader.marks import Mark
 from workshop.reader.ruling import erase_ruling
 from workshop.reader.writing import find_writing

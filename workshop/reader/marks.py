@@ -41,6 +41,11 @@ class Mark:
             mask = spread(mask)
         return mask
 
+    def sample(self) -> tuple[Array, Array]:
+        """A few hundred of its pixels, which show its shape as well as all of them."""
+        step = len(self.y) // 400 + 1
+        return self.y[::step], self.x[::step]
+
     @cached_property
     def length(self) -> float:
         return stroke_length(self.mask(1))
