@@ -47,7 +47,7 @@ class Settings(NamedTuple):
     loss: str = "cross-entropy"  # cross-entropy (on softmax) or squared
     init_scale: float | None = None  # start with weights in -X..X; None: sized to each layer
     dropout: float = 0.05  # chance that a hidden unit sits out a training example
-    l2: float = 0.0  # penalty on large weights, which help it to memorize: try 0.0001
+    l2: float = 0.0  # penalty on large weights, so that it memorizes less: try 0.0001
     # The training
     optimizer: str = "sgd"  # sgd, momentum or adam
     learning_rate: float = 0.02  # step size; at batch 128 try 0.5 (sgd), 2 (momentum), 0.01 (adam)
@@ -519,12 +519,13 @@ class Progress:
         # Evaluate within long epochs too, so that a short run's curves have about 15 points.
         points = min(math.ceil(15 / settings.epochs), math.ceil(self.steps / 250))
         self.checkpoints = {self.steps * i // points for i in range(points)}
+        self.tick = math.ceil(1000 / settings.batch_size)  # steps between updates of the counter
         self.curves: list[list[float]] = []
         print(f"Before training: {self.name} accuracy {self.evaluate(self.unseen)[1]:.2%}")
         self.start = time.perf_counter()
 
     def after_step(self, step: int) -> None:
-        if step * self.settings.batch_size % 1000 < self.settings.batch_size:  # 1,000 examples
+        if step % self.tick == 0:
             show_counter(f"Step {step} of {self.steps * self.settings.epochs}")
         if step % self.steps in self.checkpoints:
             row = [step / self.steps, *self.evaluate(self.seen), *self.evaluate(self.unseen)]

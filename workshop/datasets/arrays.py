@@ -100,7 +100,7 @@ def as_numbers(inputs: Any, name: str) -> Array:
 
 
 def as_images(values: Array, name: str) -> Array:
-    """(examples, height, width), as bytes unless the pixels have fractions."""
+    """(examples, height, width), from any of the shapes in which people keep images."""
     if values.ndim == 2 and (side := picture_side(values.shape[1])):
         values = values.reshape(-1, side, side)
     if values.ndim == 4 and 1 in (values.shape[1], values.shape[3]):  # a single channel
@@ -117,8 +117,14 @@ def as_images(values: Array, name: str) -> Array:
             f"{name}: image {worst // values[0].size} has the value {values.flat[worst]:g}. "
             "Scale the pixels to run from 0 to 255, or from 0 to 1."
         )
-    as_bytes = values.astype(np.uint8, copy=False)
-    return as_bytes if np.array_equal(as_bytes, values) else values.astype(np.float32, copy=False)
+    return compact(values)
+
+
+def compact(pixels: Array) -> Array:
+    """As bytes, a quarter of the memory, unless they have fractions."""
+    as_bytes = pixels.astype(np.uint8, copy=False)
+    is_same = as_bytes is pixels or np.array_equal(as_bytes, pixels)
+    return as_bytes if is_same else pixels.astype(np.float32, copy=False)
 
 
 def as_label_column(labels: Any, name: str) -> Array:

@@ -5,7 +5,7 @@ import io
 import itertools
 import re
 import statistics
-from collections.abc import Generator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ from workshop.datasets.files import opened
 
 SEPARATORS = ";\t|,"  # the comma comes last, as it may also be a decimal point
 SAMPLE_ROWS = 50  # enough to outvote a title and a ragged row
+BLOCK = 2**18  # characters read at a time: few enough to stay in the processor's cache
 LONGEST_LINE = 2**23  # characters: a file with no line ends must not be read whole
 INDEX_NAMES = ("", "unnamed: 0", "index", "id", "imageid")
 
@@ -34,20 +35,22 @@ class Layout(NamedTuple):
     used: range  # the columns of the label and the pixels
 
 
-def lines_of(path: Path) -> Generator[Line, None, None]:
-    """The lines that are not empty, with progress shown and the size limit kept."""
-    size = path.stat().st_size
+def blocks_of(path: Path, first_line: int = 1) -> Iterator[list[Line]]:
+    """The lines that are not empty, a block at a time, with progress shown and the limit kept."""
+    size, count, filler = path.stat().st_size, 0, f'{SEPARATORS}" '
     with opened(path) as (file, raw), io.TextIOWrapper(file, "utf-8-sig") as text:
         try:
-            for number, line in enumerate(iter(lambda: text.readline(LONGEST_LINE), ""), 1):
-                if number % 1000 == 1:
-                    done = raw.tell() / size
-                    # The rest of a gzipped file may unzip to less than its start promises.
-                    if max(size, file.tell(), file.tell() / done / 2) > SIZE_LIMIT:
-                        raise Problem(f"Cannot use {path}: {TOO_LARGE}.")
-                    nn.show_counter(f"Reading: {done:.0%}")
-                if line.lstrip(f'{SEPARATORS}" \n'):
-                    yield number, line
+            while block := text.read(BLOCK) + text.readline(LONGEST_LINE):
+                done = raw.tell() / size
+                # The rest of a gzipped file may unzip to less than its start promises.
+                if max(size, file.tell(), file.tell() / done / 2) > SIZE_LIMIT:
+                    raise Problem(f"Cannot use {path}: {TOO_LARGE}.")
+                nn.show_counter(f"Reading: {done:.0%}")
+                lines = list(enumerate(block.removesuffix("\n").split("\n"), count + 1))
+                count += len(lines)
+                kept = [(n, line) for n, line in lines if n >= first_line and line.lstrip(filler)]
+                if kept:
+                    yield kept
         except UnicodeError as error:
             advice = "Save it as CSV UTF-8."
             raise Problem(f"Cannot use {path}: it is not UTF-8 text. {advice}") from error
@@ -74,7 +77,7 @@ def counts_up(cells: list[str]) -> bool:
 
 
 def find_layout(path: Path) -> Layout:
-    sample = list(itertools.islice(lines_of(path), SAMPLE_ROWS))
+    sample = list(itertools.islice(itertools.chain.from_iterable(blocks_of(path)), SAMPLE_ROWS))
     longest = max((line for _, line in sample), key=len, default="")
     commonest = max(SEPARATORS, key=longest.count)
     separator = commonest if commonest in longest else None

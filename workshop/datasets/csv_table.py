@@ -4,20 +4,23 @@ import itertools
 import math
 import re
 import unicodedata
-import warnings
 from collections import Counter
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 
 from neural_network import Array, Examples, Problem
-from workshop.datasets.arrays import OTHER_DATA, Dataset, as_labels, assemble
-from workshop.datasets.csv_layout import Layout, Line, cells_of, lines_of, number_in
+from workshop.datasets.arrays import OTHER_DATA, Dataset, as_labels, assemble, compact
+from workshop.datasets.csv_layout import Layout, Line, blocks_of, cells_of, number_in
+from workshop.datasets.whole_numbers import read_whole_numbers
 
-BLOCK_ROWS = 1000  # parsed at a time, so that the text is never all in memory
+SAMPLE_ROWS = 200  # enough to show the background's shade, and which end has words
 MISSING = re.compile(r"nan?|n/a|null|none|-?inf|#.+", re.IGNORECASE)  # as programs write it
 BLANK_SHARE = 0.8  # a picture's corner shows the background at least this often
+
+Parsed = tuple[Iterable[str], Array, Iterable[str]]  # first cells, those between, and last cells
 
 
 def read_csv_set(tables: dict[Path, Layout]) -> Dataset:
@@ -57,30 +60,45 @@ def read_csv(path: Path, layout: Layout) -> tuple[Array, list[str]]:
 
 def read_rows(path: Path, layout: Layout) -> tuple[Array, dict[int, list[str]], list[int]]:
     """Either end of a row may be the label, so both stay text, and are 0 among the values."""
-    lines = (line for line in lines_of(path) if line[0] >= layout.first_line)
     blocks, line_numbers = [], []
     ends: dict[int, list[str]] = {0: [], -1: []}
-    while block := list(itertools.islice(lines, BLOCK_ROWS)):
-        rows = parse(path, block, layout)
-        blocks.append(np.pad(rows["middle"], [(0, 0), (1, 1)]))
-        ends[0] += map(str.strip, rows["before"][:, -1])
-        ends[-1] += map(str.strip, rows["after"][:, 0])
+    for block in blocks_of(path, layout.first_line):
+        firsts, middles, lasts = parse_plain(block, layout) or parse_any(path, block, layout)
+        blocks.append(np.zeros((len(block), len(layout.used)), middles.dtype))
+        blocks[-1][:, 1:-1] = middles
+        ends[0] += map(str.strip, firsts)
+        ends[-1] += map(str.strip, lasts)
         line_numbers += [number for number, _ in block]
     return np.concatenate(blocks), ends, line_numbers
 
 
-def parse(path: Path, block: list[Line], layout: Layout) -> Array:
-    """NumPy reads bytes fastest, so fractions are tried second, and cell by cell comes last."""
-    text = [line for _, line in block]
+def parse_plain(block: list[Line], layout: Layout) -> Parsed | None:
+    """Quickly, if there are no quotes, no fractions and no faults."""
+    separator = layout.separator or " "
+    before, after = layout.used.start + 1, layout.columns - layout.used.stop + 1
+    firsts, middles, lasts = [], [], []
+    for _, line in block:
+        *start, rest = line.split(separator, before)
+        middle, *end = rest.rsplit(separator, after)
+        if len(end) < after or '"' in line:
+            return None
+        firsts.append(start[-1])
+        middles.append(middle)
+        lasts.append(end[0])
+    pixels = read_whole_numbers(middles, separator, len(layout.used) - 2)
+    return None if pixels is None else (firsts, pixels, lasts)
+
+
+def parse_any(path: Path, block: list[Line], layout: Layout) -> Parsed:
     before, middle = layout.used.start + 1, len(layout.used) - 2
-    for kind in (np.uint8, np.float32):
-        fields = [("before", "O", (before,)), ("middle", kind, (middle,))]
-        fields += [("after", "O", (layout.columns - before - middle,))]
-        with suppress(ValueError), warnings.catch_warnings():
-            warnings.simplefilter("error")  # older NumPy only warns as it turns 300 into 44
-            rows = np.loadtxt(text, fields, None, layout.separator, quotechar='"', ndmin=1)
-            if len(rows) == len(text) and 0 <= rows["middle"].min() <= rows["middle"].max() <= 255:
-                return rows
+    fields = [("before", "O", (before,)), ("middle", "f4", (middle,))]
+    fields += [("after", "O", (layout.columns - before - middle,))]
+    text = [line for _, line in block]
+    with suppress(ValueError):
+        rows = np.loadtxt(text, fields, None, layout.separator, quotechar='"', ndmin=1)
+        pixels = rows["middle"]
+        if len(rows) == len(text) and 0 <= pixels.min() <= pixels.max() <= 255:
+            return rows["before"][:, -1], compact(pixels), rows["after"][:, 0]
     raise first_fault(path, block, layout)
 
 
@@ -114,7 +132,7 @@ def bad_cell(path: Path, line: int, column: int, fault: str) -> Problem:
 
 def find_label_end(path: Path, layout: Layout, ends: dict[int, list[str]], values: Array) -> int:
     """0 if the label comes first, or -1 if last. The first clue that points one way decides."""
-    background = np.median(values[:BLOCK_ROWS, 1:-1])
+    background = np.median(values[:SAMPLE_ROWS, 1:-1])
 
     def is_named_apart(end: int) -> bool:
         names = [layout.header[layout.used[i]] for i in (end, 2)] if layout.header else []
@@ -122,8 +140,8 @@ def find_label_end(path: Path, layout: Layout, ends: dict[int, list[str]], value
 
     def is_words(end: int) -> bool:
         return (
-            sum(number_in(cell) is None for cell in ends[end][:BLOCK_ROWS])
-            > len(values[:BLOCK_ROWS]) / 2
+            sum(number_in(cell) is None for cell in ends[end][:SAMPLE_ROWS])
+            > len(values[:SAMPLE_ROWS]) / 2
         )
 
     def leaves_blank_corners(end: int) -> bool:
