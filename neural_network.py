@@ -85,8 +85,9 @@ def parse_idx(content: bytes) -> Array:
 
 
 def read_mnist(name: str) -> Array:
-    archive = fetch(name)  # from mnist_data/, or downloaded if it is not there yet
-    return parse_idx(gzip.decompress(archive))
+    path = fetch(name)  # in mnist_data/, and downloaded if it is not there yet
+    with gzip.open(path) as file:
+        return parse_idx(file.read(100_000_000))  # all of it: giving a limit halves the memory
 
 
 def load_mnist(settings: Settings) -> Data:
@@ -648,12 +649,12 @@ def whole_file(path: Path) -> Iterator[BinaryIO]:
             draft.unlink()
 
 
-def fetch(name: str) -> bytes:
+def fetch(name: str) -> Path:
     path = DATA_FOLDER / f"{name}-ubyte.gz"
     archive = path.read_bytes() if path.exists() else download(path, HASHES[name])
     if not hashlib.sha256(archive).hexdigest().startswith(HASHES[name]):
         raise Problem(f"Cannot use {path}: it is damaged or not MNIST's. Delete it, or use --data.")
-    return archive
+    return path
 
 
 def download(path: Path, expected_hash: str, timeout: float = 15) -> bytes:

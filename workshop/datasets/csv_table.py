@@ -60,6 +60,9 @@ def read_csv(path: Path, layout: Layout) -> tuple[Array, list[str]]:
 
 def read_rows(path: Path, layout: Layout) -> tuple[Array, dict[int, list[str]], list[int]]:
     """Either end of a row may be the label, so both stay text, and are 0 among the values."""
+    # Once it has freed one large array, Linux's allocator keeps the memory of each block's
+    # temporary arrays for the next. That halves the time.
+    np.empty(2**24, np.uint8)
     blocks, line_numbers = [], []
     ends: dict[int, list[str]] = {0: [], -1: []}
     for block in blocks_of(path, layout.first_line):
