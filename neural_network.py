@@ -178,18 +178,21 @@ ACTIVATIONS = {
 }
 
 
+def log_sum_exp(outputs: Array) -> Array:
+    """log(sum(exp(outputs))) for each row. Typed like that, exp(100) would overflow."""
+    logs: Array = np.logaddexp.reduce(outputs, axis=1, keepdims=True)  # (examples, 1)
+    return logs
+
+
 def softmax(outputs: Array) -> Array:
-    """Turn each row into probabilities. Taking off its largest value keeps exp from overflowing."""
-    powers = np.exp(outputs - outputs.max(axis=1, keepdims=True))
-    probabilities: Array = powers / powers.sum(axis=1, keepdims=True)
+    """Turn each row into probabilities: exp(outputs) / sum(exp(outputs)), which add up to 1."""
+    probabilities: Array = np.exp(outputs - log_sum_exp(outputs))  # exp(a - log b) = exp(a) / b
     return probabilities
 
 
 def cross_entropy(outputs: Array, targets: Array) -> Array:
     """-log(the probability of the right class): 0 if that is certain, huge if it is unlikely."""
-    # The log of softmax, written out, because a tiny probability would round to 0 and have no log.
-    shifted = outputs - outputs.max(axis=1, keepdims=True)
-    log_probabilities = shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True))
+    log_probabilities = outputs - log_sum_exp(outputs)  # the log of softmax, but never log(0)
     losses: Array = -(targets * log_probabilities).sum(axis=1)
     return losses
 
@@ -203,7 +206,7 @@ class Loss(NamedTuple):
 LOSSES = {
     "cross-entropy": Loss(
         value=cross_entropy,
-        # The value is log(sum(exp(outputs))) - (the right class's output). The first part's slope
+        # The value is log_sum_exp(outputs) - (the right class's output). The first part's slope
         # is softmax. The second's is 1 for the right class and 0 for the rest: the targets.
         slope=lambda outputs, targets: softmax(outputs) - targets,
         scores=softmax,
@@ -412,8 +415,7 @@ def main(settings: Settings, load: Callable[[Settings], Data], draw: Callable[..
     return run
 
 
-# ==== Appendix ====
-# The lesson ends here. What follows is what it called by name: read the parts that interest you.
+# ==== Appendix: the lesson ends here. Read whichever of its helpers interest you ====
 
 
 # ---- Momentum and Adam ----
