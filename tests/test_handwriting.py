@@ -283,10 +283,10 @@ def test_a_108_megapixel_jpeg_is_read(tmp_path, seven, classify, recwarn):
     assert classify(np.uint8([only_image(tmp_path / "7.jpg")])).tolist() == [7]
 
 
-@pytest.mark.parametrize("side", [8001, 10_000, 20_000])
+@pytest.mark.parametrize("side", [9487, 10_000, 20_000])
 def test_other_huge_pictures_are_refused_before_decoding(tmp_path, side, recwarn):
     (tmp_path / "huge.pgm").write_text(f"P5 {side} {side} 255 and no pixels")
-    with pytest.raises(Problem, match="over 64 million pixels"):
+    with pytest.raises(Problem, match="over 90 million pixels"):
         open_picture(tmp_path / "huge.pgm")
     assert not recwarn
 

@@ -15,7 +15,7 @@ from neural_network import Problem
 
 LONGEST_SIDE = 1200  # pixels: enough for a page of small digits, and quick to search
 DRAFT_SIDE = 900  # a JPEG shrinks only by halves, and a phone's 4,000 pixels may become 1,000
-MOST_PIXELS = 64_000_000  # more would take seconds to decode, and a gigabyte to hold
+MOST_PIXELS = 90_000_000  # more would take seconds to decode, and a gigabyte to hold
 PAGE_OPACITY = 2 / 3  # a picture more opaque than this is a page: ink never covers so much
 WHITES = (1, 255, 4095, 65535)  # the usual tops of the scale, in a file of 16 bits or more
 HEIC_SIGNS = (b"ftypheic", b"ftypheix", b"ftyphevc", b"ftypmif1", b"ftypmsf1")  # from byte 4
