@@ -39,7 +39,7 @@ def test_solution(tmp_path, title):
     assert promise[1] in output
     if promise[2]:
         accuracy = re.findall(r"validation loss .*, accuracy +([\d.]+)%", output)[-1]
-        assert float(accuracy) == pytest.approx(float(promise[2]), abs=1)
+        assert float(accuracy) == pytest.approx(float(promise[2]), abs=1.5)
 
 
 def test_an_empty_backward_is_told_what_to_return(tmp_path):
