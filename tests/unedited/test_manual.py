@@ -17,7 +17,7 @@ def page(name):
 
 
 def test_the_worked_example():
-    rows = re.findall(r"^\| (.+?) \|.*\| `([-\d\[].*)` \|$", page("how-it-works.md"), re.M)
+    rows = re.findall(r"^\| (.+?) \|.*\| `([\d\[].*)` \|$", page("how-it-works.md"), re.M)
     table = {name: np.array(ast.literal_eval(value), float) for name, value in rows}
     network = [nn.Layer(table.pop(name), np.zeros((1, 2))) for name in ("W₀", "W₁")]
     inputs, targets, chosen = np.array([[1.0, 2.0]]), np.array([[1.0, 0.0]]), settings()
