@@ -230,7 +230,7 @@ def dropout_masks(count: int, settings: Settings, rng: Generator) -> list[Array]
 
     A mask is 0 for a silenced unit and 1 / keep for the others, so on average nothing changes.
     """
-    masks = []  # one for each hidden layer, or none if dropout is off
+    masks = []  # one for each hidden layer, with a row for each of `count` examples
     if settings.dropout:
         keep = np.float32(1 - settings.dropout)
         for units in settings.hidden:
