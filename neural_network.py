@@ -5,6 +5,7 @@
 It studies 54,000 pictures of digits for some 10 seconds, and then reads about 97.8% of 10,000
 others correctly. Read it from here down to the appendix. Then type over a setting, or change the
 maths, and run it again. With workshop/ beside it, --gradcheck checks your maths; see also --help.
+New to neural networks? Start with docs/how-it-works.md, which has the whole idea in 20 lines.
 
     1 Settings    2 Data    3 Network    4 Learning    5 Training    6 The whole run
 """
@@ -135,10 +136,12 @@ def one_hot(labels: Array, classes: int) -> Array:
 
 
 # ==== 3 Network ====
-# A network is a list of layers, each made of units. A unit multiplies each input by a weight, adds
-# them up, and adds one more number, its bias. Every layer but the last is "hidden", and bends its
-# sums with an activation function; unbent, many layers could do no more than one. The last layer's
-# sums are the outputs, one for each class. The largest is the answer, and a loss says how wrong.
+# A network is a list of layers, each made of units, or neurons. A unit multiplies each input by a
+# weight, adds them up, and adds one more number, its bias. Every layer but the last is "hidden",
+# and bends its sums with an activation function; unbent, many layers could do no more than one.
+# Ours is the ReLU, or rectified linear unit: it keeps a positive sum, and makes a negative one 0.
+# The last layer's sums are the outputs, or logits, one for each class. The largest is the answer,
+# and a loss is a number that says how wrong they are.
 
 
 class Layer(NamedTuple):
@@ -169,7 +172,7 @@ def new_network(sizes: list[int], settings: Settings, rng: Generator) -> Network
 
 class Activation(NamedTuple):
     function: Callable[[Array], Array]
-    slope: Callable[[Array], Array]  # the derivative, at the same weighted sums x
+    slope: Callable[[Array], Array]  # the derivative: how fast the function rises at the sums x
 
 
 def sigmoid(x: Array) -> Array:
@@ -224,7 +227,8 @@ LOSSES = {
 
 # ==== 4 Learning ====
 # One step has three parts. forward() computes the outputs. backward() finds the gradient: the
-# slope of the loss with respect to every weight and bias. update() moves each a little downhill.
+# slope of the loss for every weight and bias, which is how fast the loss rises if that one grows.
+# update() moves each a little the other way, downhill. Repeating such steps is gradient descent.
 # A step learns from a batch of examples, a row for each; by default the batch is a single row.
 # a.dot(b) is the matrix product a @ b, and is several times faster for a single row.
 
@@ -274,7 +278,7 @@ def backward(
 ) -> Network:
     """Backpropagation: the gradient of total_loss(), by the chain rule, from last layer to first.
 
-    `error` is a slope too: d loss / d sums for layer i, of shape (examples, units).
+    `error`, often called delta, is a slope too: d loss / d sums for layer i, (examples, units).
     To follow it with a pencil, see "One step in numbers" in docs/how-it-works.md.
     """
     error = LOSSES[settings.loss].slope(trace.sums[-1], targets) / len(targets)  # loss is a mean
@@ -314,7 +318,7 @@ def update(
 
 
 def sgd(gradient: Array, memory: "Memory", settings: Settings) -> Array:
-    """Stochastic gradient descent: go by this batch alone. Other optimizers use their memory."""
+    """Stochastic (random) gradient descent: go by this random batch alone, with no memory."""
     return gradient
 
 
@@ -378,8 +382,9 @@ def evaluate(network: Network, examples: Examples, data: Data, settings: Setting
 
 
 # ==== 6 The whole run ====
-# The last lines of the file take three steps: data = load_mnist(settings), then
-# run = main(settings, data), and then they draw each of the pictures() from that run.
+# A run takes three steps: data = load_mnist(settings), then run = main(settings, data), and then
+# each of the pictures() is drawn from that run. To change what a run does, edit main().
+# The last lines of the file start the run. To look at its results, add your own code after them.
 
 
 class Run(NamedTuple):
@@ -606,7 +611,14 @@ def plot_predictions(figure: Any, run: Run) -> None:
     plot_grid(figure, inputs[shown].reshape(-1, *run.data.shape), captions)
 
 
+def drop_notebook_backend() -> None:
+    """Jupyter tells each command that it starts to draw inline, which only a notebook can do."""
+    if "inline" in os.environ.get("MPLBACKEND", "") and "ipykernel" not in sys.modules:
+        del os.environ["MPLBACKEND"]
+
+
 def save_picture(path: Path, plot: Callable[..., None], *subject: Any) -> None:
+    drop_notebook_backend()
     from matplotlib.figure import Figure  # slow to load, so it waits until there is a picture
 
     figure = Figure(figsize=(9.5, 5.4), dpi=110)
@@ -678,22 +690,43 @@ def download(path: Path, expected_hash: str, timeout: float = 15) -> bytes:
     raise Problem(f"Download failed:{causes}\nTry again, or put MNIST's files in {DATA_FOLDER}.")
 
 
-# ---- The start: workshop/, if it is here, takes the same three steps, and adds flags and more ----
-if __name__ == "__main__":
-    script = Path(main.__code__.co_filename).resolve()
-    is_command = script == Path(sys.argv[0]).resolve()  # as opposed to a notebook's cell
-    if is_command and (script.parent / "workshop/api.py").exists():
-        sys.path.insert(0, str(script.parent))  # some editors leave this folder out
-        from workshop import launch
+# ---- The start ----
+SCRIPT = Path(main.__code__.co_filename).resolve()  # this file, or a name for a notebook's cell
 
-        launch(globals())
-    elif Settings().data != "mnist" or (is_command and sys.argv[1:]):
+
+def is_command() -> bool:
+    """Whether this file was run as a program, as opposed to pasted into a notebook."""
+    return Path(sys.argv[0]).resolve() == SCRIPT
+
+
+def has_workshop() -> bool:
+    return is_command() and (SCRIPT.parent / "workshop/api.py").exists()
+
+
+def run_in_workshop(settings: Settings) -> Run:
+    """The workshop takes the same three steps as run_alone(), and adds flags, checks and more."""
+    sys.path.insert(0, str(SCRIPT.parent))  # some editors leave this folder out
+    from workshop import launch
+
+    return launch(globals(), settings)
+
+
+def run_alone(settings: Settings) -> Run:
+    has_flags = is_command() and len(sys.argv) > 1
+    if has_flags or settings.data != "mnist":
         sys.exit("Flags and other data need the project's workshop/ folder beside this script.")
-    else:
-        try:
-            with np.errstate(all="ignore"):  # Progress reports an overflow, in plain words
-                run = main(Settings(), load_mnist(Settings()))
-                for name, plot in pictures().items():
-                    save_picture(Path(name), plot, run)
-        except (Problem, MemoryError) as problem:
-            sys.exit(str(problem))
+    try:
+        with np.errstate(all="ignore"):  # Progress reports an overflow, in plain words
+            data = load_mnist(settings)
+            run = main(settings, data)
+            for name, plot in pictures().items():
+                save_picture(Path(name), plot, run)
+    except (Problem, MemoryError) as problem:
+        sys.exit(str(problem))
+    return run
+
+
+if __name__ == "__main__":
+    start = run_in_workshop if has_workshop() else run_alone
+    run = start(Settings())  # or, for example, Settings(epochs=1)
+    # Your own code can follow here, indented like this. Try: print(run.network[0].weights.shape)

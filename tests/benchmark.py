@@ -27,7 +27,7 @@ from threadpoolctl import threadpool_info
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 import neural_network as nn
-from workshop.model.threads import fastest_threads
+from workshop.model.threads import threads_for
 
 COMMON = nn.Settings(hidden=[100], validation=0, decay=False, epochs=1)
 PER_SAMPLE = COMMON._replace(batch_size=1, optimizer="sgd", learning_rate=0.005, dropout=0.1)
@@ -50,7 +50,7 @@ def ours(settings, seed):
     rng = np.random.default_rng(seed)
     network = nn.new_network([784, 100, 10], settings, rng)
     evaluate, nn.evaluate = nn.evaluate, lambda *_, **__: [0, 0]
-    threads = fastest_threads([784, 100, 10], settings.batch_size)  # as the command does
+    threads = threads_for(settings.batch_size)  # as the command does
     with threads, contextlib.redirect_stdout(io.StringIO()):
         start = time.perf_counter()
         nn.train(network, DATA, settings, rng)

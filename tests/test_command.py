@@ -58,7 +58,7 @@ def test_hidden_may_be_typed_as_in_the_script(run, words, sizes):
 
 
 def test_a_flag_beats_a_preset_which_beats_the_block():
-    chosen = choose_settings("spirals", {"epochs": 7})
+    chosen = choose_settings(nn.Settings(), "spirals", {"epochs": 7})
     assert (chosen.epochs, chosen.data, chosen.seed) == (7, "spirals", nn.Settings().seed)
 
 
@@ -90,7 +90,7 @@ def test_nonsense_for_points_is_refused(run, name, value):
         ("hidden: Sequence[int] = [128, 64]", "64-128-64-10"),
         ("hidden: int = 128, 64", "64-128-64-10"),
         ("hidden: Sequence[int] = 0", "hidden must be"),
-        ("hidden: Sequence[int] = [9]; hiden = [5]", "spelling of hiden"),
+        ("hidden: Sequence[int] = [9]; hiden = [5]", "hiden lacks its `: type`, or is misspelt"),
         ("hiden: Sequence[int] = [9]", "line for hidden"),
     ],
 )
@@ -189,3 +189,9 @@ def test_under_the_profiler(tmp_path):
     out, _ = start(*words, script="-m", cwd=tmp_path).communicate()
     assert "Test accuracy" in out and "(backward)" in out
     assert Path(tmp_path, "model-moons.npz").exists()
+
+
+def test_a_setting_without_its_type_is_told_so_when_its_flag_is_given(tmp_path):
+    script = edited(tmp_path, r"(    seed: .*)", r"\1\n    luck = 1.0")
+    error = start("--luck", 2, script=script).communicate()[1]
+    assert "luck lacks its `: type`" in error and "`luck: float = 1.0`" in error

@@ -1,6 +1,8 @@
 """A learner's edit is carried whole, and what it did is told truly."""
 
+import copy
 import re
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +12,7 @@ from PIL import Image
 
 import neural_network as nn
 from workshop import Problem, load_model, predict, predict_proba, read_picture, save_model
+from workshop.datasets import load_data
 from workshop.settings import PRESETS
 
 TINY = {"train_size": 40, "test_size": 10}
@@ -73,7 +76,7 @@ def test_a_third_array_is_saved_and_cannot_be_left_out(monkeypatch, edit, tmp_pa
             nn, "forward", lambda n, *a, f=nn.forward: f([nn.Layer(w * g, b) for w, b, g in n], *a)
         )
         network = [Gained(w / 2, b, np.full_like(b, 2)) for w, b in plain.network]
-        save_model(plain._replace(network=network), tmp_path / "gained.npz")
+        save_model(plain._replace(network=network, scored_network=network), tmp_path / "gained.npz")
         loaded = load_model(tmp_path / "gained.npz")
         np.testing.assert_equal(loaded.network, network)
         answers = predict(loaded, images)
@@ -121,3 +124,56 @@ def test_an_early_stop_prints_its_epoch_and_compares_the_network_that_was_kept(r
     curves = load_model("model-digits.npz").curves
     assert re.findall(r"Epoch (\d+)", out) == ["5", "7"] and curves[0, 4] != curves[-1, 4]
     assert re.search(rf"validation accuracy \S+ -> {curves[0, 4]:.2%}", out)
+
+
+@pytest.mark.parametrize("workshop", [False, True])
+def test_the_last_lines_run_and_leave_the_run(tmp_path, workshop):
+    source = source_with(**TINY).replace("start(Settings())", "start(Settings(epochs=2))")
+    source = (
+        source.replace("in pictures().items()", "in []") + "    print('Mine', run.curves[-1, 0])\n"
+    )
+    script = copy_of_project(tmp_path, source, workshop)
+    assert start(script=script, cwd=tmp_path).communicate()[0].endswith("Mine 2.0\n")
+    if workshop:
+        process = start("--gradcheck", "--data", "moons", script=script)
+        assert "Mine" not in process.communicate()[0] and process.returncode == 0
+
+
+def train_further(model):
+    nn.train(model.network, load_data(model.settings)[0], model.settings, np.random.default_rng(1))
+    return model
+
+
+def round_in_place(model):
+    for values in nn.parameters(model.network):
+        values[:] = values.round(1)
+    return model
+
+
+def drop_units(model):
+    (w0, b0), (w1, b1) = model.network
+    return model._replace(network=[nn.Layer(w0[:, 4:], b0[:, 4:]), nn.Layer(w1[4:], b1)])
+
+
+@pytest.mark.parametrize("change", [train_further, round_in_place, drop_units])
+def test_changed_weights_predict_save_and_load_but_claim_no_accuracy(run, edit, change):
+    run(*flags(data="digits", epochs=3, **QUICK))
+    original = load_model("model-digits.npz")
+    inputs, labels = load_data(original.settings)[0].test
+    model = change(copy.deepcopy(original))
+    assert np.mean(predict(model, inputs) == labels) > 0.7
+    assert not np.array_equal(predict_proba(model, inputs), predict_proba(original, inputs))
+
+    save_model(model, "model-digits.npz")
+    loaded = load_model("model-digits.npz")
+    assert np.array_equal(predict_proba(loaded, inputs), predict_proba(model, inputs))
+    assert np.isnan([loaded.validation_accuracy, loaded.test_accuracy]).all()
+    assert "%" not in repr(model) + repr(loaded) and "%" in repr(original)
+    assert run(*flags(data="digits", **QUICK)).out.count("never scored") == 2
+
+    edit("normalize", "return values", "return 2 * values")
+    for use in (partial(predict, model, inputs), partial(predict, loaded, inputs)):
+        with pytest.raises(Problem, match="maths has been edited"):
+            use()
+    with pytest.raises(Problem, match="maths has been edited"):
+        save_model(model, "hidden-edit.npz")

@@ -38,7 +38,8 @@ def test_the_mistakes_are_the_surest_ones_in_order(drawn):
     figure, model, data = drawn("mistakes.png")
     wrong = data.test.inputs[predict(model, data.test.inputs) != data.test.labels]
     surest = np.sort(predict_proba(model, wrong).max(axis=1))[::-1]
-    assert len(wrong) > 20 and f"All {len(wrong)} " in figure.texts[0].get_text()
+    title = figure.texts[0].get_text()
+    assert len(wrong) > 20 and f" {len(wrong)} test" in title and "confusion matrix" in title
     assert predict_proba(model, images_in(figure.axes[0])).max(axis=1) == pytest.approx(
         surest[:20], abs=1e-5
     )
@@ -48,6 +49,7 @@ def test_the_weights_are_those_of_the_forty_strongest_units(drawn):
     figure, model, _ = drawn("weights.png", hidden=[60])
     units = [int(text.get_text().removeprefix("unit ")) for text in figure.axes[0].texts]
     weights = model.network[0].weights.T
+    assert "red is positive" in figure.texts[0].get_text()
     strengths = np.linalg.norm(weights, axis=1)
     assert len(units) == 40 and strengths[units].min() > np.delete(strengths, units).max()
     for image, unit in zip(figure.axes[0].images, units):

@@ -2,7 +2,6 @@
 
 import os
 import re
-import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -11,10 +10,10 @@ import pytest
 from conftest import QUICK, SCRIPT, flags, start, trained
 from threadpoolctl import threadpool_info, threadpool_limits
 
+import neural_network as nn
 from workshop import load_model, save_model
 from workshop.command.flags import as_typed
 from workshop.disk import saving
-from workshop.model import threads
 
 
 def test_runs_that_save_at_the_same_moment_lose_no_model(tmp_path):
@@ -86,24 +85,26 @@ def test_an_editor_may_run_the_script_from_another_folder(tmp_path):
     assert "--preset" in out and not err
 
 
-def test_a_missing_package_is_named(run, monkeypatch):
-    monkeypatch.setitem(sys.modules, "threadpoolctl", None)
-    assert re.search("threadpoolctl.*requirements.txt", run(*flags(data="moons")).error)
+def test_only_reading_pictures_needs_more_than_three_packages(tmp_path):
+    code = "import runpy, sys; sys.modules.update(scipy=None, threadpoolctl=None); "
+    code += "del sys.argv[0]; runpy.run_path(sys.argv[0], run_name='__main__')"
+    words = [code, SCRIPT, *flags(data="digits", train_size=100)]
+    out, err = start(*words, script="-c", cwd=tmp_path).communicate()
+    assert out.count("Saved") == 6 and not err
+    err = start(*words, "--predict", "weights.png", script="-c", cwd=tmp_path).communicate()[1]
+    assert re.fullmatch("This needs scipy.*requirements.txt.*\n", err)
 
 
-@pytest.mark.parametrize("costs, chosen", [({1: 0.01, 2: 0.03}, 1), ({1: 0.03, 2: 0.01}, 2)])
-def test_the_faster_number_of_threads_is_used_and_then_undone(monkeypatch, costs, chosen):
-    def count():
-        return max(pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas")
+@pytest.mark.parametrize("batch_size, expected", [(1, 1), (128, 2)])
+def test_the_batch_size_alone_chooses_the_threads(monkeypatch, batch_size, expected):
+    def counts():
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
 
-    def pretend_clock(now=[0]):  # noqa: B006
-        now[0] += costs[count()]
-        return now[0]
-
-    if not any(pool["user_api"] == "blas" for pool in threadpool_info()):
+    if not counts():
         pytest.skip("this NumPy's threads cannot be set")
-    monkeypatch.setattr(time, "perf_counter", pretend_clock)
+    used, train = [], nn.train
+    monkeypatch.setattr(nn, "train", lambda *all_: used.append(counts()) or train(*all_))
+    monkeypatch.setattr(time, "perf_counter", lambda: 0)  # so no timing can have a say
     with threadpool_limits(2):
-        with threads.fastest_threads([784, 1000, 10], rows=1):
-            assert count() == chosen
-        assert count() == 2
+        trained(train_size=200, test_size=10, hidden=[300], batch_size=batch_size)
+        assert used == [{expected}] and counts() == {2}

@@ -1,5 +1,6 @@
 """The saved model, earlier/, and the comparison with the previous run."""
 
+import hashlib
 import json
 import re
 import shutil
@@ -102,12 +103,33 @@ def test_files_that_changed_under_the_same_name_are_other_examples(run, tmp_path
 
 
 @pytest.mark.parametrize(
-    "addition, said", [("# a note", ""), ("X = 1", ", and the code was edited")]
+    "addition, said",
+    [
+        ("# a note", "\n  validation"),
+        ("X = 1", ", and the code was edited\n  The weights came out identical"),
+    ],
 )
 def test_an_edit_to_the_code_is_told(run, monkeypatch, addition, said):
     run(*flags(data="moons", **QUICK))
     monkeypatch.setattr(source, "TEXT", source.TEXT + addition)
-    assert f"run: same settings{said}\n" in run(*flags(data="moons", **QUICK)).out
+    assert f"run: same settings{said}" in run(*flags(data="moons", **QUICK)).out
+
+
+@pytest.mark.parametrize(
+    "old, new, is_edit",
+    [
+        ("int = 3", "int = 4\n\n    more: int = 1", False),
+        ("a, b in c:", "a,b  in c :  # why\n\n    # not", False),
+        ("    g()", "g()", True),
+        ("#1", "#2", True),
+    ],
+)
+def test_the_codes_fingerprint_is_the_same_in_every_python(monkeypatch, old, new, is_edit):
+    text = "class Settings(N):\n    epochs: int = 3\n"
+    text += "for a, b in c:\n    f(f'{a[\"b\"]:{b}} #1')\n    g()\n"
+    plain = "fora,binc:\n    f(f'{a[\"b\"]:{b}}#1')\n    g()\n"
+    monkeypatch.setattr(source, "TEXT", text.replace(old, new))
+    assert (source.code_fingerprint() != hashlib.sha256(plain.encode()).hexdigest()[:16]) == is_edit
 
 
 @pytest.mark.parametrize(

@@ -75,6 +75,7 @@ def test_stray_clicks_and_strokes_off_the_page(figure):
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
 def test_no_display_is_told_before_any_training(tmp_path):
     env = {name: value for name, value in os.environ.items() if "DISPLAY" not in name}
+    env["MPLBACKEND"] = "inline, which this Python lacks"  # as in a notebook's shell
     process = start("--draw", *flags(), cwd=tmp_path, env=env)
     out, err = process.communicate()
     assert process.returncode and not out and "needs a display" in err and err.count("\n") == 1

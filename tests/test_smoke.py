@@ -14,11 +14,12 @@ WITH_WORKSHOP = [*ALONE, "mistakes.png", "model-mnist.npz", "weights.png"]
 
 @pytest.mark.parametrize("workshop, files", [(False, ALONE), (True, WITH_WORKSHOP)])
 def test_it_learns_and_draws(tmp_path, workshop, files):
-    """Under another name, from another folder, and on an old code page."""
+    """Under another name, from another folder, on an old code page, and in a notebook's shell."""
     source = source_with(train_size=1500, test_size=500, epochs=2)
     script = copy_of_project(tmp_path, source, workshop, name="my network.py")
     (results := tmp_path / "results").mkdir()
-    process = start(script=script, cwd=results, env=os.environ | {"PYTHONIOENCODING": "cp437"})
+    env = {"PYTHONIOENCODING": "cp437", "MPLBACKEND": "inline, which this Python lacks"}
+    process = start(script=script, cwd=results, env=os.environ | env)
     out, err = process.communicate()
     assert process.returncode == 0 and "Traceback" not in err and "Warning" not in err
     assert float(re.search(r"Before training: validation accuracy ([\d.]+)%", out)[1]) < 25

@@ -20,18 +20,30 @@ def __getattr__(name: str) -> Any:
     return getattr(import_module("workshop.api"), name)
 
 
-def launch(script_globals: dict[str, Any]) -> None:
-    """Run the command on the script that is running, whatever its name, with its latest edits."""
-    earlier = forget_imports()
-    script = sys.modules["neural_network"] = ModuleType("neural_network")
+def launch(script_globals: dict[str, Any], settings: Any) -> Any:
+    """Run the command on the script that is running, and return its Run.
+
+    The script's names become the module `neural_network`, so the workshop sees its latest edits,
+    whatever its file is called. A command that trains nothing exits here, as it has no Run.
+    """
+    earlier_imports = forget_imports()
+    script = ModuleType("neural_network")
     vars(script).update(script_globals)
+    sys.modules["neural_network"] = script
     try:
-        import_module("workshop.command.main").run()
+        run = import_module("workshop.command.main").run_command(settings)
     finally:  # a notebook lives on, and may run an edited script next
         forget_imports()
-        sys.modules.update(earlier)
+        sys.modules.update(earlier_imports)
+    if run is None:
+        sys.exit()
+    return run
 
 
 def forget_imports() -> dict[str, ModuleType]:
-    ours = [name for name in sys.modules if name.startswith("workshop.")] + ["neural_network"]
-    return {name: sys.modules.pop(name) for name in ours if name in sys.modules}
+    """Take the script and the workshop's parts out of Python's imports, and return them."""
+    forgotten = {}
+    for name in list(sys.modules):
+        if name == "neural_network" or name.startswith("workshop."):
+            forgotten[name] = sys.modules.pop(name)
+    return forgotten

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image
 
-from neural_network import Array, Problem
+from neural_network import Array, Problem, Settings
 from workshop.datasets import load_data
 from workshop.datasets.arrays import from_python
 from workshop.disk.pictures import decode
@@ -36,7 +36,7 @@ def fit(
     arrays = from_python(*given) if any(part is not None for part in given) else None
     if arrays and settings.setdefault("data", ARRAYS) != ARRAYS:
         raise Problem("Give fit() either arrays or data=, not both.")
-    chosen = choose_settings(preset, settings)
+    chosen = choose_settings(Settings(), preset, settings)
     explain_preset(preset, settings)
     run, model = train_model(chosen, preset, *load_data(chosen, arrays))
     warn_if_poor(run, model)

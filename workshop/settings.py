@@ -34,17 +34,25 @@ PRESETS: dict[str, dict[str, Any]] = {
 PRESETS["handwriting"] = {"data": "handwriting", **PRESETS["best"]}
 
 
-def choose_settings(preset: str | None, given: dict[str, Any]) -> Settings:
-    """What is given beats the preset, which beats the script's Settings."""
-    for name in vars(Settings):
-        if not name.startswith("_") and name not in Settings._fields:  # Python would ignore it
-            raise Problem(f"In Settings, check the spelling of {name}, and keep its `: type`.")
+def require_types() -> None:
+    """A line of Settings without its type is no setting at all, and Python would not say so."""
+    for name, value in vars(Settings).items():
+        if not name.startswith("_") and name not in Settings._fields:
+            line = f"{name}: {type(value).__name__} = {value!r}"
+            raise Problem(f"In Settings, {name} lacks its `: type`, or is misspelt. Try `{line}`.")
+
+
+def choose_settings(
+    script_settings: Settings, preset: str | None, given: dict[str, Any]
+) -> Settings:
+    """Return checked settings. What is given beats the preset, which beats the script's."""
+    require_types()
     for name in given:
         if name not in Settings._fields:
             raise Problem(f"There is no setting {name}. There are: {', '.join(Settings._fields)}.")
     if preset is not None and preset not in PRESETS:
         raise Problem(f"preset must be {' or '.join(PRESETS)}, not {preset!r}.")
-    values = Settings._field_defaults | (PRESETS[preset] if preset else {}) | given
+    values = script_settings._asdict() | (PRESETS[preset] if preset else {}) | given
     values = {name: plain(value) for name, value in values.items()}
     if type(values.get("hidden", [])) is not list:
         values["hidden"] = [values["hidden"]]

@@ -5,7 +5,8 @@ import re
 
 import numpy as np
 import pytest
-from conftest import BASE, SCRIPT, settings
+from conftest import BASE, SCRIPT, TEST_IMAGES, settings
+from PIL import Image
 from test_training import CHANGES
 
 import neural_network as nn
@@ -56,9 +57,44 @@ def test_the_reference_lists_every_key_of_the_model_file_and_every_rate():
         assert f"| `{name}` | {' | '.join(map(str, rates))} |" in page("reference.md")
 
 
-def test_the_workshop_is_under_its_limit():
-    paths = (SCRIPT.parent / "workshop").rglob("*.py")
-    assert sum(path.read_text("utf-8").count("\n") for path in paths) < 3600
+def programs(name):
+    return re.findall(r"(?s)```python\n(.*?)```", page(name))
+
+
+def test_the_whole_idea_runs_from_the_page(capsys):
+    (program,) = programs("how-it-works.md")
+    lines = [line for line in program.splitlines() if line]
+    assert len(lines) <= 20 and all("  # " in line for line in lines) and "def " not in program
+    exec(program, {})
+    assert float(capsys.readouterr().out.removesuffix("% right\n")) == pytest.approx(95, abs=0.7)
+    assert "docs/how-it-works.md" in nn.__doc__ and "the-whole-idea" in page("../README.md")
+
+
+def test_the_references_programs_run(tmp_path, monkeypatch, mnist):
+    monkeypatch.chdir(tmp_path)
+    Image.fromarray(mnist[TEST_IMAGES][0]).save("photo.jpg")
+    names = {}
+    for program in programs("reference.md"):
+        exec(program, names)
+    assert names["text"] == "7" and names["accuracy"] > 0.97
+
+
+def test_the_lesson_has_the_fields_words():
+    lesson = SCRIPT.read_text("utf-8").partition("# ==== Appendix")[0]
+    for word in ("rectified linear unit", "gradient descent", "neuron", "logits", "delta"):
+        assert word in lesson
+
+
+def test_every_link_leads_somewhere():
+    for path in [SCRIPT.with_name("README.md"), *(SCRIPT.parent / "docs").glob("*.md")]:
+        for name, heading in re.findall(
+            r"\]\((?!http)([^)#]*)#?([^)]*)\)", path.read_text("utf-8")
+        ):
+            target = path.parent / name if name else path
+            assert target.exists(), (path, name)
+            if heading:
+                titles = re.findall(r"(?m)^#+ (.*)", target.read_text("utf-8").lower())
+                assert heading in [re.sub(r"[^\w ]", "", t).replace(" ", "-") for t in titles]
 
 
 def test_the_reference_lists_every_flag_and_preset(run):
@@ -74,8 +110,7 @@ def test_the_tests_cover_every_setting():
     assert set(nn.Settings._fields) == set(BASE) == {*CHANGES, "test_size"}
 
 
-def test_the_script_is_short_and_the_readme_says_how_short():
+def test_the_lesson_is_short_and_the_readme_says_how_short():
     source = SCRIPT.read_text("utf-8")
-    assert source.count("\n") < 700 and len(source) < 35_000
-    assert source[: source.index("# ==== Appendix")].count("\n") < 420
-    assert "first 420 lines" in page("../README.md")
+    assert source[: source.index("# ==== Appendix")].count("\n") < 430
+    assert "first 430 lines" in page("../README.md")

@@ -7,8 +7,8 @@ import sys
 from typing import Any
 
 from neural_network import Settings
-from workshop.disk.script_text import hints
-from workshop.settings import PRESETS
+from workshop.disk.script_text import setting_hints
+from workshop.settings import PRESETS, require_types
 
 
 def literal(text: str) -> Any:
@@ -31,6 +31,7 @@ def as_typed(words: list[str]) -> list[str]:
 
 def read_flags() -> argparse.Namespace:
     """A setting is among the options only if its flag was given."""
+    require_types()
     parser = argparse.ArgumentParser(description="Train a neural network to read digits.")
     add = parser.add_argument
     add("--preset", choices=PRESETS, help="a ready-made group of settings; flags beat it")
@@ -41,7 +42,7 @@ def read_flags() -> argparse.Namespace:
     add("--mirror", metavar="URL", help="download MNIST from here instead")
     add("--show", action="store_true", help="also open the figures in windows")
     add = parser.add_argument_group("settings", argument_default=argparse.SUPPRESS).add_argument
-    comments = hints()
+    comments = setting_hints()
     for name, default in Settings._field_defaults.items():
         kind: dict[str, Any] = {"type": str if type(default) is str else literal, "metavar": "X"}
         if name == "hidden":

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 import neural_network as nn
-from neural_network import Problem, Settings
+from neural_network import Problem, Run, Settings
 from workshop.command.flags import read_flags
 from workshop.command.train import train
 from workshop.datasets import load_data
@@ -22,12 +22,18 @@ from workshop.settings import BUILT_IN, choose_settings, differences, explain_pr
 
 
 def run() -> None:
-    """The command, with a quiet ending for everything that is not a bug."""
+    """The installed `neural-network` command."""
+    run_command(Settings())
+
+
+def run_command(script_settings: Settings) -> Run | None:
+    """Return the run, if the command trains. Anything that is not a bug ends it quietly."""
+    nn.drop_notebook_backend()
     if isinstance(sys.stdout, io.TextIOWrapper):  # any file name prints, on any code page
         sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
     try:
         with np.errstate(all="ignore"):  # the script reports an overflow, once and in plain words
-            obey(read_flags())
+            return obey(read_flags(), script_settings)
     except Problem as problem:
         sys.exit(str(problem))
     except ModuleNotFoundError as error:
@@ -47,23 +53,25 @@ def run() -> None:
         nn.show_counter("")
 
 
-def obey(options: Namespace) -> None:
+def obey(options: Namespace, script_settings: Settings) -> Run | None:
     flags = {name: value for name, value in vars(options).items() if name in Settings._fields}
-    settings = choose_settings(options.preset, flags)
+    settings = choose_settings(script_settings, options.preset, flags)
     if options.mirror:
         nn.MIRRORS[:] = [options.mirror.rstrip("/")]  # in place, so that the script sees it
     if options.gradcheck:
         explain_preset(options.preset, flags)
-        return check_gradients(settings)
+        check_gradients(settings)
+        return None
     path = model_path(options, settings)
     figures = FigureSaver(path.parent, options.show)
     if options.predict or options.draw:
         return read(settings, options, path, figures)
-    train(settings, options, path, figures)
+    run, _ = train(settings, options, path, figures)
     figures.show()
+    return run
 
 
-def read(settings: Settings, options: Namespace, path: Path, figures: FigureSaver) -> None:
+def read(settings: Settings, options: Namespace, path: Path, figures: FigureSaver) -> Run | None:
     # These need scipy, which is slow to load and which training can do without.
     from workshop.command.predict import find_pictures, read_pictures
     from workshop.reader.readings import checked_reader
@@ -73,7 +81,10 @@ def read(settings: Settings, options: Namespace, path: Path, figures: FigureSave
         from workshop.command.draw import draw
 
         draw(None)  # find out now, and not after the training, if no window can open
-    model = saved_model(path, settings, options) or train(settings, options, path, figures)
+    run = None
+    model = saved_model(path, settings, options)
+    if model is None:
+        run, model = train(settings, options, path, figures)
     reader = checked_reader(model, str(path))
     print(f"Reading with {path}{reader.remark}")
     all_read = read_pictures(pictures, reader, figures)
@@ -82,6 +93,7 @@ def read(settings: Settings, options: Namespace, path: Path, figures: FigureSave
     figures.show()
     if not all_read:
         sys.exit(1)
+    return run
 
 
 def model_path(options: Namespace, settings: Settings) -> Path:

@@ -39,7 +39,8 @@ def plot_mistakes(figure: Any, run: Run) -> None:
     scores = scores_for(run, inputs)
     answers, sureness = scores.argmax(axis=1), scores.max(axis=1)
     wrong = np.flatnonzero(answers != labels)
-    figure.suptitle(f"All {len(wrong)} test mistakes, and the surest of them", weight="bold")
+    title = f"The confusion matrix, and the surest of the {len(wrong)} test mistakes"
+    figure.suptitle(title, weight="bold")
     if surest := wrong[np.argsort(-sureness[wrong])][:20].tolist():
         captions = [nn.verdict(names[answers[i]], names[labels[i]]) for i in surest]
         nn.plot_grid(figure, inputs[surest].reshape(-1, *run.data.shape), captions, 5)
@@ -65,7 +66,7 @@ def plot_confusion(figure: Any, counts: Array, names: list[str]) -> None:
 
 
 def plot_weights(figure: Any, run: Run) -> None:
-    title = "The strongest first-layer units: brightness on red excites, on blue damps"
+    title = "The weights of the strongest first-layer units: red is positive, and blue is negative"
     figure.suptitle(title, weight="bold")
     weights = run.network[0].weights.T * np.sign(run.data.scaling[1])  # dark ink has a divisor < 0
     side = math.isqrt(weights.shape[1])  # if a unit sees only a patch, as in a convolution

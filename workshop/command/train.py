@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 import neural_network as nn
-from neural_network import Problem, Settings
+from neural_network import Problem, Run, Settings
 from workshop.command.run_plots import plot_mistakes, plot_regions, plot_weights, plot_with_previous
 from workshop.datasets import load_data
 from workshop.disk.figures import FigureSaver
@@ -20,7 +20,9 @@ from workshop.settings import explain_preset
 CURVES, OF_IMAGES = "training_results.png", ("sample_digits.png", "predictions.png")
 
 
-def train(settings: Settings, options: Namespace, path: Path, figures: FigureSaver) -> Model:
+def train(
+    settings: Settings, options: Namespace, path: Path, figures: FigureSaver
+) -> tuple[Run, Model]:
     for folder in [path.parent] + [path.parent / EARLIER] * path.exists():
         require_writable(folder)
     explain_preset(options.preset, vars(options))
@@ -49,4 +51,4 @@ def train(settings: Settings, options: Namespace, path: Path, figures: FigureSav
         plots["decision_regions.png"] = plot_regions
     for name, plot in plots.items():
         figures.save(name, plot, run)
-    return model
+    return run, model

@@ -1,8 +1,8 @@
 """How a run compares with the previous one."""
 
-import numpy as np
+import math
 
-from workshop.model.trained import Model
+from workshop.model.trained import Model, same_weights
 from workshop.settings import POINT_CLOUDS, differences
 
 
@@ -18,19 +18,29 @@ def same_examples(previous: Model, model: Model, part: str) -> bool:
 
 
 def compare(previous: Model, model: Model) -> None:
-    """Validation comes first, because it is the figure to choose settings by."""
-    changed = differences(previous.settings, model.settings)
-    changes = ", ".join(changed.values()) or "same settings"
+    """Print what changed since the previous run, and what that did to the accuracy."""
+    changes = differences(previous.settings, model.settings)
+    summary = ", ".join(changes.values()) or "same settings"
+    is_edited = False
     if "code" not in previous.fingerprints:
-        changes += ", and the code may differ"
+        summary += ", and the code may differ"
     elif previous.fingerprints["code"] != model.fingerprints["code"]:
-        changes += ", and the code was edited"
-    print(f"Since the previous run: {changes}")
-    old, new = ([values for layer in m.network for values in layer] for m in (previous, model))
-    if changed and len(old) == len(new) and all(map(np.array_equal, old, new)):
+        summary += ", and the code was edited"
+        is_edited = True
+    print(f"Since the previous run: {summary}")
+    if (changes or is_edited) and same_weights(previous.network, model.network):
         print("  The weights came out identical, so the change had no effect on training.")
-    for part in ("validation", "test") if model.settings.validation else ("test",):
-        was, now = (getattr(each, f"{part}_accuracy") for each in (previous, model))
-        other = "is not compared: it was not scored on the same examples"
-        result = f"{was:.2%} -> {now:.2%}" if same_examples(previous, model, part) else other
-        print(f"  {part} accuracy {result}")
+    if model.settings.validation:  # it comes first, as the figure to choose settings by
+        compare_accuracy(previous, model, "validation")
+    compare_accuracy(previous, model, "test")
+
+
+def compare_accuracy(previous: Model, model: Model, part: str) -> None:
+    old = getattr(previous, f"{part}_accuracy")
+    new = getattr(model, f"{part}_accuracy")
+    if math.isnan(old):
+        print(f"  {part} accuracy is not compared: the previous weights were never scored")
+    elif same_examples(previous, model, part):
+        print(f"  {part} accuracy {old:.2%} -> {new:.2%}")
+    else:
+        print(f"  {part} accuracy is not compared: it was not scored on the same examples")

@@ -7,7 +7,7 @@ import numpy as np
 
 from neural_network import Array, Problem
 from workshop.datasets.arrays import as_numbers, in_order, paper_shades
-from workshop.model.trained import Model, require_unchanged
+from workshop.model.trained import Model, require_usable
 
 OVERSHOOT = 4  # noise or a rotation takes pixels past their scale, but not this many times past
 PAPER_MARGIN = 1 / 3  # of the scale: how far the background may be from any that it has seen
@@ -16,7 +16,7 @@ PHOTO = "For a photo or a drawing, use read_picture(model, picture)."
 
 def as_rows(model: Model, inputs: Any) -> tuple[Array, bool]:
     """A row for each example, and whether it was given one example rather than a stack."""
-    require_unchanged(model)
+    require_usable(model)
     values = as_numbers(in_order(inputs, model.columns, "the inputs"), "The inputs")
     shape, size = model.shape, math.prod(model.shape)
     forms = [shape, (size,), (*shape, 1), (1, *shape)] if len(shape) == 2 else [shape]

@@ -1,5 +1,6 @@
 """The model file. Saving never destroys one: what was there moves to earlier/."""
 
+import copy
 import json
 import math
 import os
@@ -12,7 +13,7 @@ import numpy as np
 import neural_network as nn
 from neural_network import Array, Problem, Settings
 from workshop.disk.saving import numbered, turn_at
-from workshop.model.trained import Model
+from workshop.model.trained import Model, probe_alone, require_same_maths, same_weights
 
 FORMAT_VERSION = 3  # docs/reference.md describes it
 EARLIER = "earlier"
@@ -21,7 +22,8 @@ EARLIER = "earlier"
 def save_model(model: Model, path: str | os.PathLike[str]) -> None:
     if not isinstance(model, Model):
         raise Problem("save_model() needs a model, and then a path.")
-    saved: dict[str, Any] = model._asdict()
+    saved: dict[str, Any] = for_its_weights(model)._asdict()
+    del saved["scored_network"]
     layers = saved.pop("network")
     for i, layer in enumerate(layers):
         saved |= {f"{name}_{i}": part for name, part in layer._asdict().items() if part is not None}
@@ -35,6 +37,15 @@ def save_model(model: Model, path: str | os.PathLike[str]) -> None:
             place, note = make_room(path)
             draft.replace(place)
     print(f"{note}Saved {place}")
+
+
+def for_its_weights(model: Model) -> Model:
+    """Return the model with nothing that holds only for weights that have since been changed."""
+    if same_weights(model.network, model.scored_network):
+        return model
+    require_same_maths(model)  # or a new probe would hide the edit
+    new_probe = probe_alone(model)
+    return model._replace(probe=new_probe, validation_accuracy=math.nan, test_accuracy=math.nan)
 
 
 def make_room(path: Path) -> tuple[Path, str]:
@@ -70,6 +81,7 @@ def unpack(saved: dict[str, Any]) -> Model:
         upgrade(saved, settings)
     layers = enumerate(json.loads(str(saved["layers"])))
     saved |= {"network": [layer_of(saved, i, *names) for i, names in layers], "settings": settings}
+    saved["scored_network"] = copy.deepcopy(saved["network"])
     saved["curves"] = saved["curves"].reshape(max(1, len(saved["curves"])), 5)
     saved["fingerprints"] = json.loads(str(saved["fingerprints"]))
     saved |= {name: tuple(saved[name].tolist()) for name in ("shape", "columns")}

@@ -1,9 +1,10 @@
 """A trained network, with all that it needs to answer once its data is gone."""
 
+import copy
 import hashlib
 import math
 from contextlib import suppress
-from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -30,11 +31,21 @@ class Model(NamedTuple):  # docs/reference.md describes each part, under "The mo
     from_folders: bool
     probe: Array
     fingerprints: dict[str, str]
+    scored_network: Network  # a copy of the weights that the accuracies and the probe belong to
     columns: tuple[str, ...] = ()
 
     def __repr__(self) -> str:
         network = nn.describe(self.network, self.shape)
+        if math.isnan(self.test_accuracy) or not same_weights(self.network, self.scored_network):
+            return f"<Model {network}; changed since it was tested>"
         return f"<Model {network}; test accuracy {self.test_accuracy:.2%}>"
+
+
+def same_weights(one: Network, other: Network) -> bool:
+    """Whether every array of every layer is the same in both."""
+    arrays = list(chain(*one))
+    other_arrays = list(chain(*other))
+    return len(arrays) == len(other_arrays) and all(map(np.array_equal, arrays, other_arrays))
 
 
 def model_of(run: Run, from_folders: bool) -> Model:
@@ -57,9 +68,10 @@ def model_of(run: Run, from_folders: bool) -> Model:
         from_folders=from_folders,
         probe=np.zeros((0, len(data.names))),
         fingerprints=fingerprints | {"code": code_fingerprint()},
+        scored_network=copy.deepcopy(run.network),
     )
     with suppress(Exception):  # the run must be saved, whatever an edit makes of the probe
-        return model._replace(probe=probe(model)[0])
+        return model._replace(probe=probe_alone(model))
     return model
 
 
@@ -69,33 +81,57 @@ def fingerprint(examples: Examples) -> str:
     return digest.hexdigest()[:16]
 
 
-def probe(model: Model) -> tuple[Array, Array]:
-    """The outputs for four made-up examples: one at a time, and as a batch."""
-    count = math.prod(model.shape)
-    waves = np.sin(np.outer([1, 2, 3], np.arange(1, count + 1) ** 2))  # as irregular as noise
-    rest = 3 * waves if len(model.shape) == 1 else waves.clip(0) ** 4 * [[1], [0.7], [0.4]]
-    rows = np.vstack([np.linspace(0, 1, count), rest]) * model.scaling[1] + model.scaling[0]
-    *alone, batch = (outputs_for(model, part) for part in [*rows[:, None], rows])
-    return np.vstack(alone), batch
+def made_up_examples(model: Model) -> Array:
+    """Return four rows of raw inputs: an even ramp, and three that are as irregular as noise."""
+    features = math.prod(model.shape)
+    ramp = np.linspace(0, 1, features)
+    squares = np.arange(1, features + 1) ** 2
+    noise = np.sin(np.outer([1, 2, 3], squares))
+    if len(model.shape) == 1:
+        noise *= 3  # a table's features lie within about three standard deviations
+    else:
+        noise = noise.clip(min=0) ** 4  # a picture is mostly paper,
+        noise *= [[1], [0.7], [0.4]]  # and its ink may be strong or faint
+    offset, divisor = model.scaling
+    return np.vstack([ramp, noise]) * divisor + offset
 
 
-def require_unchanged(model: Model, name: str = "The model") -> None:
-    """The weights are only half of a model. The other half is the script, which may be edited."""
-    if not isinstance(model, Model):
-        raise Problem("Give it a model, from fit() or load_model(path).")
+def probe_alone(model: Model) -> Array:
+    """Return the outputs for the made-up examples, given one at a time."""
+    return np.vstack([outputs_for(model, row) for row in made_up_examples(model)])
+
+
+def agree(outputs: Array, expected: Array) -> bool:
+    """Whether they are the same, but for the rounding in which processors differ."""
+    return np.allclose(outputs, expected, rtol=1e-3, atol=1e-3, equal_nan=True)
+
+
+def require_same_maths(model: Model, name: str = "The model") -> None:
+    """Refuse a model whose maths has been edited: its weights are of no use without it.
+
+    The probe is repeated with the weights that it was taken with, so the others may change freely.
+    """
     advice = "Undo the edit, or train it again without --predict or --draw."
-    activation, loss = model.settings.activation, model.settings.loss
+    activation = model.settings.activation
+    loss = model.settings.loss
     if activation not in nn.ACTIVATIONS or loss not in nn.LOSSES:
         raise Problem(f"{name} needs {activation} in ACTIVATIONS and {loss} in LOSSES. {advice}")
     try:
-        alone, batch = probe(model)
+        outputs = probe_alone(model._replace(network=model.scored_network))
     except Exception as error:  # most likely, Layer has gained or lost an array
         raise Problem(f"{name} does not fit the script now: {error!r}. {advice}") from None
-    agree = partial(np.allclose, rtol=1e-3, atol=1e-3, equal_nan=True)  # processors round apart
-    if not agree(alone[: len(model.probe)], model.probe):
+    if not agree(outputs[: len(model.probe)], model.probe):  # older files have fewer examples
         fault = "no longer gives the outputs that it was saved with: the maths has been edited"
         raise Problem(f"{name} {fault}, as in normalize() or forward(). {advice}")
-    if not agree(alone, batch):
+
+
+def require_usable(model: Model, name: str = "The model") -> None:
+    """Refuse a model whose answers could not be trusted."""
+    if not isinstance(model, Model):
+        raise Problem("Give it a model, from fit() or load_model(path).")
+    require_same_maths(model, name)
+    in_a_batch = outputs_for(model, made_up_examples(model))
+    if not agree(probe_alone(model), in_a_batch):
         fault = "gives other outputs for an example alone than in a batch, as batch norm may"
         raise Problem(f"{name} {fault}. Outside training, use running averages; then train again.")
 

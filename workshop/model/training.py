@@ -6,8 +6,8 @@ import numpy as np
 
 import neural_network as nn
 from neural_network import Data, Problem, Run, Settings
-from workshop.model.threads import fastest_threads
-from workshop.model.trained import Model, model_of, require_unchanged
+from workshop.model.threads import threads_for
+from workshop.model.trained import Model, model_of, require_usable
 from workshop.settings import BUILT_IN, PRESETS
 
 # The learning rates that suit MNIST at these batch sizes. Between them, the rate is interpolated.
@@ -21,9 +21,8 @@ def train_model(settings: Settings, preset: Any, data: Data, in_folders: bool) -
         print(f"For settings that suit this data, use --preset {settings.data}.")
     elif settings.optimizer in RATES and settings.normalize:
         advise_on_rate(settings, PRESETS.get(preset, {}))
-    rows = min(settings.batch_size, len(data.training.labels))
     # The script reports an overflow, once and in plain words, so NumPy need not.
-    with fastest_threads(nn.layer_sizes(data, settings), rows), np.errstate(all="ignore"):
+    with threads_for(settings.batch_size), np.errstate(all="ignore"):
         run = nn.main(settings, data)
         return run, model_of(run, in_folders)
 
@@ -50,6 +49,6 @@ def warn_if_poor(run: Run, model: Model) -> None:
         print("class or were not normalized, a learning rate that is far too high or too low, or")
         print("too simple a network. If you changed the maths, run --gradcheck.")
     try:
-        require_unchanged(model, "This model cannot be used to predict. It")
+        require_usable(model, "This model cannot be used to predict. It")
     except Problem as problem:
         print(problem)

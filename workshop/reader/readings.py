@@ -9,7 +9,7 @@ from PIL import Image
 import neural_network as nn
 from neural_network import Array, Problem
 from workshop.datasets.folders import prepare
-from workshop.model.trained import Model, answers, class_scores, require_unchanged
+from workshop.model.trained import Model, answers, class_scores, require_usable
 from workshop.reader.judge import OTHER
 from workshop.reader.lines import spaces_before
 from workshop.reader.marks import Mark
@@ -87,7 +87,7 @@ def as_trained(model: Model, digits: Array) -> Array:
 
 def checked_reader(model: Model, name: str = "The model") -> Reader:
     """A model that cannot read digits still gives confident answers, so try it on known ones."""
-    require_unchanged(model, name)
+    require_usable(model, name)
     known = np.intersect1d(model.classes.astype(str), DIGITS)
     reason = "its classes are not digits" if model.shape == (28, 28) else "its inputs are not 28x28"
     if model.shape == (28, 28) and len(known) > 1:
