@@ -18,7 +18,6 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -421,6 +420,117 @@ def pictures() -> dict[str, Callable[..., None]]:
 # ==== Appendix: the lesson ends here. Read whichever of its helpers interest you ====
 
 
+# ---- The progress report ----
+# The columns of the learning curves. "Held out" is validation or, if there is none, the test set.
+EPOCH, TRAINING_LOSS, TRAINING_ACCURACY, HELD_OUT_LOSS, HELD_OUT_ACCURACY = range(5)
+CURVE_POINTS = 15  # a short run is also evaluated inside its epochs, to get about this many points
+STEPS_PER_POINT = 250  # an epoch gets no more than one point for each such number of steps
+MOST_EPOCH_LINES = 20  # a longer run prints only some of its epochs
+
+
+class Problem(Exception):
+    """Bad input rather than a bug: the user gets this message and no traceback."""
+
+
+class Progress:
+    """Evaluates the network as it trains, prints how it does, and collects the learning curves."""
+
+    def __init__(self, network: Network, data: Data, settings: Settings) -> None:
+        self.network = network
+        self.data = data
+        self.settings = settings
+        self.training = select(data.training, slice(5000))  # enough to judge by, and quicker
+        self.held_out = data.validation if settings.validation else data.test
+        self.held_out_name = held_out_name(settings)
+        self.steps_per_epoch = math.ceil(len(data.training.labels) / settings.batch_size)
+        self.steps_per_counter = math.ceil(1000 / settings.batch_size)  # every 1,000 examples
+        self.checkpoints = checkpoints(self.steps_per_epoch, settings.epochs)
+        self.curves: list[list[float]] = []
+        self.unprinted_line = ""
+        _, accuracy = evaluate(network, self.held_out, data, settings)
+        print(f"Before training: {self.held_out_name} accuracy {accuracy:.2%}")
+        self.start_time = time.perf_counter()
+
+    def after_step(self, step: int) -> None:
+        if step % self.steps_per_counter == 0:
+            show_counter(f"Step {step} of {self.steps_per_epoch * self.settings.epochs}")
+        if step % self.steps_per_epoch in self.checkpoints:
+            self.add_point(epoch=step / self.steps_per_epoch)
+
+    def add_point(self, epoch: float) -> None:
+        point = [epoch]
+        for examples in (self.training, self.held_out):
+            point += evaluate(self.network, examples, self.data, self.settings)  # loss, accuracy
+        if not np.isfinite(point).all():
+            advice = "Lower the learning rate or, if you changed the maths, run --gradcheck."
+            raise Problem(f"Training blew up: the loss is no longer finite. {advice}")
+        self.curves.append(point)
+
+    def after_epoch(self, epoch: int) -> None:
+        point = self.curves[-1]
+        training = f"loss {point[TRAINING_LOSS]:.4f}, accuracy {point[TRAINING_ACCURACY]:7.2%}"
+        held_out = f"loss {point[HELD_OUT_LOSS]:.4f}, accuracy {point[HELD_OUT_ACCURACY]:7.2%}"
+        line = f"Epoch {epoch:<4} training {training} | {self.held_out_name} {held_out}"
+        epochs_per_line = math.ceil(self.settings.epochs / MOST_EPOCH_LINES)
+        if epoch % epochs_per_line == 0:
+            print(line)
+            self.unprinted_line = ""
+        else:
+            self.unprinted_line = line  # finish() prints it, if this epoch is the last
+
+    def finish(self) -> Array:
+        """Print the closing lines, and return the learning curves: a row for each point."""
+        if self.unprinted_line:
+            print(self.unprinted_line)
+        print(f"Trained in {time.perf_counter() - self.start_time:.2f} s")
+        best = min(self.curves, key=lambda point: point[HELD_OUT_LOSS])
+        epoch = round(best[EPOCH], 2)
+        print(f"Lowest {self.held_out_name} loss: {best[HELD_OUT_LOSS]:.4f}, after epoch {epoch:g}")
+        return np.array(self.curves)
+
+
+def checkpoints(steps_per_epoch: int, epochs: int) -> set[int]:
+    """The steps within an epoch after which the network is evaluated. 0 stands for its end."""
+    wanted = math.ceil(CURVE_POINTS / epochs)
+    allowed = math.ceil(steps_per_epoch / STEPS_PER_POINT)
+    points = min(wanted, allowed)
+    return {steps_per_epoch * i // points for i in range(points)}
+
+
+def held_out_name(settings: Settings) -> str:
+    return "validation" if settings.validation else "test"
+
+
+def show_counter(text: str) -> None:
+    """Write over the current line of the terminal."""
+    if sys.stdout.isatty() and "idlelib" not in sys.modules:  # IDLE cannot rewrite a line
+        print(f"\r{text:60}\r", end="", flush=True)
+
+
+def describe(network: Network, shape: tuple[int, ...]) -> str:
+    """Text such as "784-100-10, with 79,510 weights and biases"."""
+    sizes = f"{math.prod(shape)}"
+    for layer in network:
+        sizes += f"-{layer.weights.shape[-1]}"
+    count = sum(values.size for values in parameters(network))
+    return f"{sizes}, with {count:,} weights and biases"
+
+
+def print_summary(network: Network, data: Data, settings: Settings) -> None:
+    items = [f"{name}={value}" for name, value in settings._asdict().items()]
+    lines = []
+    for first in range(0, len(items), 5):  # five to a line
+        lines.append(", ".join(items[first : first + 5]))
+    print("Settings:", "\n  ".join(lines))
+    counts = [len(part.labels) for part in (data.training, data.validation, data.test)]
+    print("Examples: {} training, {} validation, {} test".format(*counts))
+    label = data.training.labels[0]
+    (target,) = one_hot(np.array([label]), len(data.names))
+    target_text = " ".join(f"{value:g}" for value in target)
+    print(f"One-hot: label {data.names[label]} becomes [{target_text}]")
+    print("Network:", describe(network, data.shape))
+
+
 # ---- Momentum and Adam ----
 class Memory:  # what an optimizer remembers about one array of weights or biases
     def __init__(self, values: Array) -> None:
@@ -439,15 +549,17 @@ def momentum(gradient: Array, memory: Memory, settings: Settings) -> Array:
 
 def adam(gradient: Array, memory: Memory, settings: Settings) -> Array:
     """The recent average, divided by each slope's usual size: all weights move at a like pace."""
-    beta1, beta2 = 0.9, 0.999
+    beta1 = 0.9  # the share of the old mean that stays
+    beta2 = 0.999  # the share of the old square that stays
     memory.steps += 1
     memory.mean *= beta1
     memory.mean += (1 - beta1) * gradient
     memory.square *= beta2
     memory.square += (1 - beta2) * gradient**2
-    mean = memory.mean / (1 - beta1**memory.steps)  # both averages began at zero,
-    square = memory.square / (1 - beta2**memory.steps)  # and these divisions make up for that
-    mean /= np.sqrt(square) + 1e-8
+    # Both averages began at zero, so at first they are too small. These divisions make up for it.
+    mean = memory.mean / (1 - beta1**memory.steps)
+    square = memory.square / (1 - beta2**memory.steps)
+    mean /= np.sqrt(square) + 1e-8  # the tiny number keeps it from dividing by 0
     return mean
 
 
@@ -455,142 +567,105 @@ OPTIMIZERS = {"sgd": sgd, "momentum": momentum, "adam": adam}
 
 
 def flush_denormals(network: Network, memories: list[Memory], step: int) -> None:
-    """Now and then, zero what has all but faded away: on such numbers, many processors crawl."""
+    """Now and then, set the numbers that have all but faded away to 0.
+
+    They would soon be "denormal": so near to 0 that many processors take far longer over them.
+    """
     if step % 300 == 0:
         for values, memory in zip(parameters(network), memories):
             for array in (values, memory.mean, memory.square):
-                array *= np.abs(array) > 1e-20
+                is_kept = np.abs(array) > 1e-20
+                array *= is_kept  # False counts as 0
 
 
 # ---- Warps ----
 def make_warps(shape: tuple[int, ...], rng: Generator) -> Array:
-    """A warp says which pixel to copy to each place."""
+    """A row for each random warp. For each place in an image, it says which pixel to copy."""
     count = min(1000, 1 + 10**6 // math.prod(shape))  # images share them: making one is slow
+    side = max(shape)
     centre = (np.reshape(shape, (2, 1)) - 1) / 2
-    places = (np.indices(shape).reshape(2, -1) - centre) / max(shape)  # (2, pixels), within ±0.5
+    places = np.indices(shape).reshape(2, -1)  # (2, pixels): each pixel's row and column
+    places = (places - centre) / side  # now from -0.5 to 0.5
+
     # Rotate, scale and shear with a random matrix near the identity, and then shift.
     matrices = np.eye(2) + rng.normal(0, 0.08, (count, 2, 2))
-    moved = matrices @ places + rng.normal(0, 0.02, (count, 2, 1))  # (count, 2, pixels)
-    # Elastic: each point of a 5 x 5 grid drags its neighbourhood in a random direction.
+    shifts = rng.normal(0, 0.02, (count, 2, 1))
+    moved = matrices @ places + shifts  # (count, 2, pixels)
+
+    # Stretch like rubber: each point of a 5 x 5 grid drags what is near it in a random direction.
     anchors = np.indices((5, 5)).reshape(2, 25, 1) / 4 - 0.5
-    reach = np.exp(-((places[:, None] - anchors) ** 2).sum(axis=0) / 0.04)  # (25, pixels)
-    moved += rng.normal(0, 0.028, (count, 2, 25)) @ reach
-    pixels = np.rint(moved * max(shape) + centre).astype(np.intp)
-    return np.ravel_multi_index((pixels[:, 0], pixels[:, 1]), shape, mode="clip")
+    offsets = places[:, np.newaxis] - anchors  # (2, 25, pixels)
+    nearness = np.exp(-(offsets**2).sum(axis=0) / 0.04)  # 1 at an anchor, and 0 far from it
+    drags = rng.normal(0, 0.028, (count, 2, 25))
+    moved += drags @ nearness
+
+    pixels = np.rint(moved * side + centre).astype(np.intp)
+    rows, columns = pixels.swapaxes(0, 1)
+    return np.ravel_multi_index((rows, columns), shape, mode="clip")  # places in a flat image
 
 
 def distort(images: Array, warps: Array, rng: Generator) -> Array:
-    sources = warps[rng.integers(len(warps), size=len(images))]  # (images, pixels)
-    sources += np.arange(len(images))[:, None] * images.shape[1]  # where each image starts
+    """Each row of `images`, under one of the warps."""
+    count, pixels = images.shape
+    sources = warps[rng.integers(len(warps), size=count)]  # (images, pixels)
+    image_starts = np.arange(count) * pixels  # take() counts through all the images as one row
+    sources += image_starts[:, np.newaxis]
     return images.take(sources)
 
 
-# ---- The progress report ----
-class Problem(Exception):
-    """Bad input rather than a bug: the user gets this message and no traceback."""
-
-
-def describe(network: Network, shape: tuple[int, ...]) -> str:
-    sizes = [math.prod(shape), *(layer.weights.shape[-1] for layer in network)]
-    count = sum(values.size for values in parameters(network))
-    return f"{'-'.join(map(str, sizes))}, with {count:,} weights and biases"
-
-
-def print_summary(network: Network, data: Data, settings: Settings) -> None:
-    items = [f"{name}={value}" for name, value in settings._asdict().items()]
-    print("Settings:", "\n  ".join(", ".join(items[i : i + 5]) for i in range(0, len(items), 5)))
-    counts = [len(part.labels) for part in (data.training, data.validation, data.test)]
-    print("Examples: {} training, {} validation, {} test".format(*counts))
-    label = data.training.labels[:1]
-    target = " ".join(f"{value:g}" for value in one_hot(label, len(data.names))[0])
-    print(f"One-hot: label {data.names[label[0]]} becomes [{target}]")
-    print("Network:", describe(network, data.shape))
-
-
-def show_counter(text: str) -> None:
-    if sys.stdout.isatty() and "idlelib" not in sys.modules:  # IDLE cannot rewrite a line
-        print(f"\r{text:60}\r", end="", flush=True)
-
-
-def held_out_name(settings: Settings) -> str:
-    return "validation" if settings.validation else "test"
-
-
-class Progress:  # evaluates the network as it trains, prints how it does, and collects the curves
-    def __init__(self, network: Network, data: Data, settings: Settings) -> None:
-        self.evaluate = partial(evaluate, network, data=data, settings=settings)
-        self.seen = select(data.training, slice(5000))  # enough to judge by, and quicker
-        self.unseen = data.validation if settings.validation else data.test
-        self.settings, self.name = settings, held_out_name(settings)
-        self.steps = math.ceil(len(data.training.labels) / settings.batch_size)  # in one epoch
-        # Evaluate within long epochs too, so that a short run's curves have about 15 points.
-        points = min(math.ceil(15 / settings.epochs), math.ceil(self.steps / 250))
-        self.checkpoints = {self.steps * i // points for i in range(points)}
-        self.tick = math.ceil(1000 / settings.batch_size)  # steps between updates of the counter
-        self.curves: list[list[float]] = []
-        self.due: list[str] = []  # the latest epoch's line, if it has not been printed
-        print(f"Before training: {self.name} accuracy {self.evaluate(self.unseen)[1]:.2%}")
-        self.start = time.perf_counter()
-
-    def after_step(self, step: int) -> None:
-        if step % self.tick == 0:
-            show_counter(f"Step {step} of {self.steps * self.settings.epochs}")
-        if step % self.steps in self.checkpoints:
-            row = [step / self.steps, *self.evaluate(self.seen), *self.evaluate(self.unseen)]
-            if not np.isfinite(row).all():
-                advice = "Lower the learning rate or, if you changed the maths, run --gradcheck."
-                raise Problem(f"Training blew up: the loss is no longer finite. {advice}")
-            self.curves.append(row)
-
-    def after_epoch(self, epoch: int) -> None:
-        part, row = "{} loss {:.4f}, accuracy {:7.2%}".format, self.curves[-1]
-        self.due = [f"Epoch {epoch:<4} {part('training', *row[1:3])} | {part(self.name, *row[3:])}"]
-        if epoch % math.ceil(self.settings.epochs / 20) == 0:
-            print(self.due.pop())
-
-    def finish(self) -> Array:
-        print(*self.due, f"Trained in {time.perf_counter() - self.start:.2f} s", sep="\n")
-        epoch, _, _, loss, _ = min(self.curves, key=lambda row: row[3])
-        print(f"Lowest {self.name} loss: {loss:.4f}, after epoch {round(epoch, 2):g}")
-        return np.array(self.curves)
-
-
 # ---- Pictures ----
+CELL_WIDTH = 1.15  # in a grid, the room for an image and its margin, in image widths
+CELL_HEIGHT = 1.55  # in a grid, the room for an image and its caption, in image heights
+CAPTION_COLOURS = {"✓": "#00795a", "✗": "#c4122f"}  # green and red, by a caption's first sign
+
+
 def plot_grid(figure: Any, images: Array, captions: list[str], columns: int = 10) -> None:
     """Captioned images, all on one set of axes: an axes for each would take seconds."""
     axes = figure.add_axes((0.02, 0.01, 0.96, 0.9), anchor="N", frameon=False, xticks=[], yticks=[])
-    size = min(9, 110 / max(map(len, "\n".join(captions).split("\n"))))  # long names must fit
+    caption_lines = "\n".join(captions).split("\n")
+    longest = max(map(len, caption_lines))
+    size = min(9, 110 / longest)  # of the font, so that long names fit
     for i, (image, caption) in enumerate(zip(images, captions)):
-        x, y = i % columns * 1.15, i // columns * 1.55
-        axes.imshow(image, "gray", extent=(x, x + 1, y + 1, y), interpolation="none", vmin=0)
-        colour = {"✓": "#00795a", "✗": "#c4122f"}.get(caption[0], "black")
-        text = axes.text(x + 0.5, y + 1.05, caption, ha="center", va="top", size=size, c=colour)
+        row, column = divmod(i, columns)
+        x = column * CELL_WIDTH
+        y = row * CELL_HEIGHT
+        axes.imshow(image, cmap="gray", extent=(x, x + 1, y + 1, y), interpolation="none", vmin=0)
+        colour = CAPTION_COLOURS.get(caption[0], "black")
+        text = axes.text(x + 0.5, y + 1.05, caption, ha="center", va="top", size=size, color=colour)
         text.set_parse_math(False)  # a $ in a name is only a $
-    axes.set(xlim=(-0.1, columns * 1.15), ylim=(len(captions[::columns]) * 1.55, -0.05))
+    rows = math.ceil(len(captions) / columns)
+    axes.set(xlim=(-0.1, columns * CELL_WIDTH), ylim=(rows * CELL_HEIGHT, -0.05))
 
 
 def plot_samples(figure: Any, run: Run) -> None:
     figure.suptitle("Training examples and their labels", weight="bold")
-    data, settings = run.data, run.settings
-    inputs, labels = select(data.training, slice(10 if settings.distort else 40))
+    data = run.data
+    count = 10 if run.settings.distort else 40
+    inputs, labels = select(data.training, slice(count))
     captions = [data.names[label] for label in labels]
-    if settings.distort:
-        rng = np.random.default_rng(settings.seed)
+    if run.settings.distort:  # one row as it is, and three rows of its warps
+        rng = np.random.default_rng(run.settings.seed)
         warped = distort(np.tile(inputs, (3, 1)), make_warps(data.shape, rng), rng)
         inputs = np.concatenate([inputs, warped])
         captions += [f"{name}, warped" for name in captions] * 3
-    plot_grid(figure, inputs.reshape(-1, *data.shape), captions, min(10, len(labels)))
+    plot_grid(figure, inputs.reshape(-1, *data.shape), captions, columns=min(10, len(labels)))
 
 
 def plot_curves(figure: Any, run: Run) -> None:
     figure.suptitle(f"Learning curves (test accuracy {run.test_accuracy:.2%})", weight="bold")
-    left, right = figure.subplots(1, 2, gridspec_kw={"left": 0.08, "right": 0.98})
-    for column, name, line in ((1, "training", ".--"), (3, held_out_name(run.settings), ".-")):
-        epochs, loss, accuracy = run.curves[:, [0, column, column + 1]].T
-        dots = 6 if len(epochs) <= 40 else 0
-        left.plot(epochs, loss, line, ms=dots, label=f"{name}: {loss[-1]:.3g}")
-        right.plot(epochs, 100 * accuracy, line, ms=dots, label=f"{name}: {accuracy[-1]:.2%}")
-    left.set_yscale("log" if left.dataLim.ymax > 50 * left.dataLim.ymin > 0 else "linear")
+    left, right = figure.subplots(ncols=2, gridspec_kw={"left": 0.08, "right": 0.98})
+    columns = run.curves.T
+    epochs = columns[EPOCH]
+    dot_size = 6 if len(epochs) <= 40 else 0
+    for name, style, loss, accuracy in [
+        ("training", ".--", columns[TRAINING_LOSS], columns[TRAINING_ACCURACY]),
+        (held_out_name(run.settings), ".-", columns[HELD_OUT_LOSS], columns[HELD_OUT_ACCURACY]),
+    ]:
+        left.plot(epochs, loss, style, markersize=dot_size, label=f"{name}: {loss[-1]:.3g}")
+        label = f"{name}: {accuracy[-1]:.2%}"
+        right.plot(epochs, 100 * accuracy, style, markersize=dot_size, label=label)
+    if left.dataLim.ymax > 50 * left.dataLim.ymin > 0:  # small losses would all look like 0
+        left.set_yscale("log")
     for axes, label in ((left, f"{run.settings.loss} loss"), (right, "accuracy (%)")):
         axes.set(xlabel="epochs", ylabel=label, xlim=(0, None))
         axes.grid(alpha=0.25)
@@ -603,11 +678,15 @@ def verdict(answer: str, truth: str) -> str:
 
 def plot_predictions(figure: Any, run: Run) -> None:
     figure.suptitle("Answers on the test set, picked to include up to five mistakes", weight="bold")
-    (inputs, labels), names = run.data.test, run.data.names
+    inputs, labels = run.data.test
+    names = run.data.names
     answers = outputs_for(run.network, inputs, run.data.scaling, run.settings).argmax(axis=1)
-    wrong = answers != labels
-    shown = np.union1d(np.flatnonzero(wrong)[:5], np.flatnonzero(~wrong)[:35])
-    captions = [verdict(names[answers[i]], names[labels[i]]) for i in shown]
+    wrong = np.flatnonzero(answers != labels)
+    right = np.flatnonzero(answers == labels)
+    shown = np.union1d(wrong[:5], right[:35])
+    captions = []
+    for answer, label in zip(answers[shown], labels[shown]):
+        captions.append(verdict(names[answer], names[label]))
     plot_grid(figure, inputs[shown].reshape(-1, *run.data.shape), captions)
 
 
@@ -632,8 +711,9 @@ def save_picture(path: Path, plot: Callable[..., None], *subject: Any) -> None:
 
 
 # ---- Files, and the checked download ----
-# Beside this file. Pasted into a notebook there is no file, and then it is in the current folder.
-DATA_FOLDER = Path(globals().get("__file__", "cell")).resolve().parent / "mnist_data"
+# Pasted into a notebook, the script has no file, and then the data goes in the current folder.
+SCRIPT = Path(globals().get("__file__", "cell")).resolve()
+DATA_FOLDER = SCRIPT.parent / "mnist_data"
 MIRRORS = [
     "https://ossci-datasets.s3.amazonaws.com/mnist",
     "https://storage.googleapis.com/cvdf-datasets/mnist",
@@ -660,43 +740,51 @@ def draft_of(path: Path) -> Iterator[Path]:
             draft.unlink()
 
 
+def is_intact(archive: bytes, expected_hash: str) -> bool:
+    return hashlib.sha256(archive).hexdigest().startswith(expected_hash)
+
+
 def fetch(name: str) -> bytes:
+    """One of MNIST's gzipped files, from the disk or else from the internet."""
     path = DATA_FOLDER / f"{name}-ubyte.gz"
-    archive = path.read_bytes() if path.exists() else download(path, HASHES[name])
-    if not hashlib.sha256(archive).hexdigest().startswith(HASHES[name]):
+    expected_hash = HASHES[name]
+    if not path.exists():
+        return download(path, expected_hash)
+    archive = path.read_bytes()
+    if not is_intact(archive, expected_hash):
         raise Problem(f"Cannot use {path}: it is damaged or not MNIST's. Delete it, or use --data.")
     return archive
 
 
 def download(path: Path, expected_hash: str, timeout: float = 15) -> bytes:
+    """Save and return the file from the first mirror that delivers it intact."""
     import requests  # slow to load, and seldom needed
 
-    causes, as_stored = "", {"Accept-Encoding": "identity"}
-    for url in (f"{mirror}/{path.name}" for mirror in MIRRORS):
+    headers = {"Accept-Encoding": "identity"}  # the file as it is stored, not zipped again
+    causes = ""
+    for mirror in MIRRORS:
+        url = f"{mirror}/{path.name}"
         print(f"Downloading {url}")
         try:
-            with requests.get(url, headers=as_stored, stream=True, timeout=timeout) as response:
+            with requests.get(url, headers=headers, stream=True, timeout=timeout) as response:
                 response.raise_for_status()
                 archive = response.raw.read()
-            if not hashlib.sha256(archive).hexdigest().startswith(expected_hash):
+            if not is_intact(archive, expected_hash):
                 raise ValueError("it is not MNIST's file: cut short, or perhaps a web page")
         except Exception as error:  # a network, or an address, can be wrong in a dozen ways
             causes += f"\n  {url}: {error}"
-        else:
-            with draft_of(path) as draft, suppress(FileExistsError):  # if another run was first
-                draft.write_bytes(archive)
-                draft.rename(path)
-            return archive
+            continue
+        with draft_of(path) as draft, suppress(FileExistsError):  # if another run was first
+            draft.write_bytes(archive)
+            draft.rename(path)
+        return archive
     raise Problem(f"Download failed:{causes}\nTry again, or put MNIST's files in {DATA_FOLDER}.")
 
 
 # ---- The start ----
-SCRIPT = Path(main.__code__.co_filename).resolve()  # this file, or a name for a notebook's cell
-
-
 def is_command() -> bool:
     """Whether this file was run as a program, as opposed to pasted into a notebook."""
-    return Path(sys.argv[0]).resolve() == SCRIPT
+    return Path(sys.argv[0]).resolve() == Path(main.__code__.co_filename).resolve()
 
 
 def has_workshop() -> bool:

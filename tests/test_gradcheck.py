@@ -23,7 +23,7 @@ def check(run):
 @pytest.fixture
 def last_rung(check, monkeypatch):
     """The rungs below do not depend on the settings, so climb only one of them."""
-    first = next(gradcheck.ladder())
+    first = gradcheck.ladder()[0]
     monkeypatch.setattr(gradcheck, "ladder", lambda: [first])
     return check
 

@@ -49,6 +49,7 @@ def test_optimizer_steps(optimizer):
 @pytest.mark.parametrize("activation, variance", [("relu", 2 / 400), ("tanh", 2 / 700)])
 def test_he_and_xavier(activation, variance):
     (layer,) = nn.new_network([400, 300], settings(activation=activation), np.random.default_rng(0))
+    assert layer.weights.mean() == pytest.approx(0, abs=0.001)
     assert layer.weights.var() == pytest.approx(variance, rel=0.02) and not layer.biases.any()
 
 

@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 import neural_network as nn
 from workshop import load_model, save_model
-from workshop.command.flags import as_typed
+from workshop.command.flags import undo_powershell_quoting
 from workshop.disk import saving
 
 
@@ -28,7 +28,7 @@ def test_runs_that_save_at_the_same_moment_lose_no_model(tmp_path):
 
 
 def test_the_lock_of_a_run_that_died_is_taken_over(model, tmp_path, monkeypatch):
-    monkeypatch.setattr(saving, "LONGEST_TURN", 0.05)
+    monkeypatch.setattr(saving, "STALE_LOCK_AGE", 0.05)
     (tmp_path / "m.npz.lock").mkdir()
     save_model(model, tmp_path / "m.npz")
     assert os.listdir(tmp_path) == ["m.npz"]
@@ -68,7 +68,7 @@ def test_files_that_are_open_stay_and_the_new_ones_get_other_names(run, monkeypa
     ],
 )
 def test_what_powershell_5_garbles_is_put_back(received, typed):
-    assert as_typed(received) == typed
+    assert undo_powershell_quoting(received) == typed
 
 
 def test_an_old_python_is_told_the_way_out(tmp_path):

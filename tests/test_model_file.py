@@ -93,6 +93,14 @@ def test_figures_from_other_examples_are_not_compared(run, change, compared, ver
     assert ("other examples" in legend[-1].get_text()) == (compared == ["test"])
 
 
+def test_the_same_pictures_with_other_labels_are_other_examples(run, tmp_path, small):
+    for shift in (0, 1):
+        files = {name: (v + shift) % 10 if v.ndim == 1 else v for name, v in small.items()}
+        write_folder(tmp_path / "raw", files)
+        out = run(*flags(data="raw", **QUICK)).out
+    assert out.count("not compared") == 2
+
+
 def test_files_that_changed_under_the_same_name_are_other_examples(run, tmp_path, small):
     for step in (1, -1):
         write_folder(
@@ -189,13 +197,20 @@ def test_an_interrupted_save_keeps_the_earlier_model(run, tmp_path, monkeypatch)
 
 def test_every_report_agrees_with_the_saved_model(run):
     run(*flags(data="digits", seed=1, **QUICK))
+    previous = load_model("model-digits.npz")
     result = run(*flags(data="digits", **QUICK))
     model = load_model("model-digits.npz")
     data = load_data(model.settings)[0]
     training, validation, test = (np.mean(predict(model, x) == y) for x, y in data[:3])
     assert len({training, validation, test}) == 3
     assert re.search(rf"training .* {training:.2%} \| validation .* {validation:.2%}\n", result.out)
-    assert re.search(rf"validation accuracy \S+ -> {validation:.2%}\n.* -> {test:.2%}", result.out)
+    assert previous.test_accuracy != test and previous.validation_accuracy != validation
+    assert (
+        f"validation accuracy {previous.validation_accuracy:.2%} -> {validation:.2%}" in result.out
+    )
+    assert f"test accuracy {previous.test_accuracy:.2%} -> {test:.2%}" in result.out
+    right = np.sum(predict(model, data.test.inputs) == data.test.labels)
+    assert f"Test accuracy: {test:.2%} ({right} of 360)" in result.out
     curves = result.figures["training_results.png"]().axes[1].lines
     assert [line.get_label() for line in curves[:2]] == [
         f"training: {training:.2%}",

@@ -13,7 +13,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 from workshop import save_model
-from workshop.command.draw import INVITATION, Sketchpad
+from workshop.command.sketchpad import INVITATION, Sketchpad
 from workshop.reader.readings import checked_reader
 
 SEVEN = [(100, 60), (200, 60), (140, 220)]

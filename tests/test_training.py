@@ -197,3 +197,10 @@ def test_a_perfect_score_on_lopsided_classes_is_not_guessing(run, tmp_path):
 
 def test_the_summary_counts_weights_and_biases(run):
     assert "Network: 64-32-10, with 2,410 weights" in run(*flags(data="digits", train_size=50)).out
+
+
+def test_the_rate_stays_above_zero_when_the_last_batch_is_short(monkeypatch):
+    used = []
+    monkeypatch.setattr(nn, "update", lambda *arguments: used.append(arguments[3]))
+    trained(data="moons", batch_size=400, epochs=2, learning_rate=6)  # 400, 400 and 100 examples
+    assert used == pytest.approx([6, 5, 4, 3, 2, 1])

@@ -32,31 +32,38 @@ def fit(
 
     It learns from the arrays if you give any: a stack of grey images, or a table of features.
     """
-    given = (inputs, labels, test_inputs, test_labels)
-    arrays = from_python(*given) if any(part is not None for part in given) else None
-    if arrays and settings.setdefault("data", ARRAYS) != ARRAYS:
-        raise Problem("Give fit() either arrays or data=, not both.")
+    arrays = None
+    if any(given is not None for given in (inputs, labels, test_inputs, test_labels)):
+        arrays = from_python(inputs, labels, test_inputs, test_labels)
+        if settings.setdefault("data", ARRAYS) != ARRAYS:
+            raise Problem("Give fit() either arrays or data=, not both.")
     chosen = choose_settings(Settings(), preset, settings)
     explain_preset(preset, settings)
-    run, model = train_model(chosen, preset, *load_data(chosen, arrays))
+    data, from_folders = load_data(chosen, arrays)
+    run, model = train_model(chosen, preset, data, from_folders)
     warn_if_poor(run, model)
-    return model._replace(classes=arrays.classes, columns=arrays.columns) if arrays else model
+    if arrays:  # it answers with the labels as they were given, such as True and False
+        return model._replace(classes=arrays.classes, columns=arrays.columns)
+    return model
 
 
 def predict(model: Model, inputs: ArrayLike) -> Any:
     """The label of one example, or an array of labels for a stack of them."""
-    rows, is_one = as_rows(model, inputs)
+    rows, is_one_example = as_rows(model, inputs)
     labels = answers(model, rows)
-    return labels[0].item() if is_one else labels
+    return labels.item() if is_one_example else labels
 
 
 def predict_proba(model: Model, inputs: ArrayLike) -> Array:
     """Like predict(), but with a score for each of model.classes. They add up to 1."""
-    rows, is_one = as_rows(model, inputs)
+    rows, is_one_example = as_rows(model, inputs)
     scores = class_scores(model, rows)
-    total = scores.sum(axis=1, keepdims=True)  # softmax's is 1, but the squared loss's is not
-    scores = (scores + np.maximum(1 - total, 0) / len(model.classes)) / np.maximum(total, 1)
-    return scores[0] if is_one else scores
+    # Softmax's scores add up to 1, but the squared loss's may add up to more or less.
+    total = scores.sum(axis=1, keepdims=True)
+    shortfall = np.maximum(1 - total, 0)
+    scores += shortfall / len(model.classes)
+    scores /= np.maximum(total, 1)
+    return scores[0] if is_one_example else scores
 
 
 def read_picture(model: Model, picture: str | os.PathLike[str] | Image.Image) -> tuple[str, float]:
@@ -64,11 +71,12 @@ def read_picture(model: Model, picture: str | os.PathLike[str] | Image.Image) ->
     from workshop.reader.readings import checked_reader  # scipy is slow to load
 
     reader = checked_reader(model)
-    if not isinstance(picture, str | os.PathLike | Image.Image):
+    if isinstance(picture, (str, os.PathLike)):
+        picture = Path(picture).expanduser()
+    elif not isinstance(picture, Image.Image):
         raise Problem("read_picture() needs a path or an image, such as Image.fromarray(pixels).")
-    source = picture if isinstance(picture, Image.Image) else Path(picture).expanduser()
     try:
-        reading = reader.read(decode(source))
+        reading = reader.read(decode(picture))
     except Problem as problem:
         raise Problem(f"Cannot read {picture}: {problem}") from problem
     return reading.text, reading.least_sure.score

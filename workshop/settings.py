@@ -2,6 +2,8 @@
 
 import os
 import textwrap
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,6 +14,7 @@ from neural_network import Problem, Settings
 POINT_CLOUDS = ("moons", "spirals")
 BUILT_IN = ("mnist", "handwriting", "digits", *POINT_CLOUDS)
 ARRAYS = "arrays"  # the data setting of a model that fit() trained on arrays
+LARGEST_AMOUNT = 1e30  # a larger setting is as good as infinite in float32
 
 # `--preset NAME` replaces the settings that it names, and keeps the rest from the script.
 # fmt: off
@@ -50,74 +53,100 @@ def choose_settings(
     for name in given:
         if name not in Settings._fields:
             raise Problem(f"There is no setting {name}. There are: {', '.join(Settings._fields)}.")
-    if preset is not None and preset not in PRESETS:
-        raise Problem(f"preset must be {' or '.join(PRESETS)}, not {preset!r}.")
-    values = script_settings._asdict() | (PRESETS[preset] if preset else {}) | given
-    values = {name: plain(value) for name, value in values.items()}
-    if type(values.get("hidden", [])) is not list:
+    values = script_settings._asdict()
+    if preset is not None:
+        if preset not in PRESETS:
+            raise Problem(f"preset must be {' or '.join(PRESETS)}, not {preset!r}.")
+        values |= PRESETS[preset]
+    values |= given
+    values = {name: as_plain_value(value) for name, value in values.items()}
+    if not isinstance(values.get("hidden", []), list):  # 100 stands for [100]
         values["hidden"] = [values["hidden"]]
-    check(values)
+    check_values(values)
     return Settings(**values)
 
 
-def plain(value: Any) -> Any:
+def as_plain_value(value: Any) -> Any:
     """Tuples, paths and NumPy's numbers as lists, text and numbers, which a model file can hold."""
-    if isinstance(value, np.generic | np.ndarray):
+    if isinstance(value, (np.generic, np.ndarray)):
         return value.tolist()
-    if isinstance(value, list | tuple):
-        return [plain(item) for item in value]
-    return os.path.abspath(os.path.expanduser(value)) if isinstance(value, os.PathLike) else value
+    if isinstance(value, (list, tuple)):
+        return [as_plain_value(item) for item in value]
+    if isinstance(value, os.PathLike):
+        return absolute(value)
+    return value
 
 
-def whole(value: Any, least: int = 1) -> bool:
+def is_count(value: Any, least: int = 1) -> bool:
     return type(value) is int and value >= least
 
 
-def amount(value: Any, below: float = 1e30) -> bool:
+def is_amount(value: Any, below: float = LARGEST_AMOUNT) -> bool:
     return type(value) in (int, float) and 0 <= value < below
 
 
-def check(values: dict[str, Any]) -> None:
-    rules: dict[str, Any] = {
-        "data": (f"{', '.join(BUILT_IN)} or a path", lambda v: type(v) is str and v != ""),
-        "train_size test_size": ("None or a whole number above 0", lambda v: v is None or whole(v)),
-        "epochs batch_size": ("a whole number above 0", whole),
-        "hidden": ("sizes above 0, as in --hidden 128 64", lambda v: all(map(whole, v))),
-        "seed": ("a whole number, 0 or more", lambda v: whole(v, least=0)),
-        "validation dropout": ("0 or more, and below 1", lambda v: amount(v, below=1)),
-        "noise l2": ("a finite number, 0 or more", amount),
-        "init_scale": ("None or a finite number, 0 or more", lambda v: v is None or amount(v)),
-        "learning_rate": ("a finite number above 0", lambda v: amount(v) and v > 0),
-        "normalize distort decay": ("True or False", lambda v: v in (True, False)),
-        "activation": (" or ".join(nn.ACTIVATIONS), lambda v: v in list(nn.ACTIVATIONS)),
-        "loss": (" or ".join(nn.LOSSES), lambda v: v in list(nn.LOSSES)),
-        "optimizer": (" or ".join(nn.OPTIMIZERS), lambda v: v in list(nn.OPTIMIZERS)),
-    }
-    for names, (wanted, allowed) in rules.items():
-        for name in names.split():
+def check_values(values: dict[str, Any]) -> None:
+    """Refuse the first setting that is missing or makes no sense."""
+
+    def require(names: list[str], wanted: str, is_allowed: Callable[[Any], bool]) -> None:
+        for name in names:
             if name not in values:
                 raise Problem(f"Settings has lost its line for {name}. Check the spelling.")
-            if not allowed(values[name]):
-                raise Problem(f"{name} must be {wanted}, not {values[name]!r}.")
+            value = values[name]
+            if not is_allowed(value):
+                raise Problem(f"{name} must be {wanted}, not {value!r}.")
+
+    def require_entry(name: str, table: dict[str, Any]) -> None:
+        require([name], " or ".join(table), lambda value: value in list(table))
+
+    data_names = f"{', '.join(BUILT_IN)} or a path"
+    require(["data"], data_names, lambda data: isinstance(data, str) and data != "")
+    size = "None or a whole number above 0"
+    require(["train_size", "test_size"], size, lambda count: count is None or is_count(count))
+    require(["epochs", "batch_size"], "a whole number above 0", is_count)
+    hidden = "sizes above 0, as in --hidden 128 64"
+    require(["hidden"], hidden, lambda sizes: all(map(is_count, sizes)))
+    require(["seed"], "a whole number, 0 or more", partial(is_count, least=0))
+    require(["validation", "dropout"], "0 or more, and below 1", partial(is_amount, below=1))
+    amount = "a finite number, 0 or more"
+    require(["noise", "l2"], amount, is_amount)
+    require(["init_scale"], f"None or {amount}", lambda scale: scale is None or is_amount(scale))
+    require(["learning_rate"], "a finite number above 0", lambda rate: is_amount(rate) and rate > 0)
+    require(["normalize", "distort", "decay"], "True or False", lambda on: on in (True, False))
+    require_entry("activation", nn.ACTIVATIONS)
+    require_entry("loss", nn.LOSSES)
+    require_entry("optimizer", nn.OPTIMIZERS)
     for name, default in Settings._field_defaults.items():  # the learner's own settings too
-        if type(default) in (int, float) and type(values[name]) is str:
-            raise Problem(f"{name} must be a number, not {values[name]!r}.")
+        if type(default) in (int, float):
+            require([name], "a number", lambda value: not isinstance(value, str))
 
 
 def explain_preset(preset: str | None, given: dict[str, Any]) -> None:
-    """Otherwise a value just typed into Settings would seem to do nothing."""
-    if preset and (decided := [name for name in PRESETS[preset] if name not in given]):
+    """Print which settings the preset decides: typing over those would seem to do nothing."""
+    if preset is None:
+        return
+    decided = [name for name in PRESETS[preset] if name not in given]
+    if decided:
         text = f"The preset {preset} decides {', '.join(decided)}, whatever Settings says."
-        print(textwrap.fill(f"{text} Change them with flags, or in workshop/settings.py.", 100))
+        advice = "Change them with flags, or in workshop/settings.py."
+        print(textwrap.fill(f"{text} {advice}", width=100))
+
+
+def absolute(path: str | os.PathLike[str]) -> str:
+    return os.path.abspath(os.path.expanduser(path))
 
 
 def full_path(data: str) -> str:
-    """Many data folders share a name, and a relative path changes its meaning with the folder."""
-    return data if data in BUILT_IN else os.path.abspath(os.path.expanduser(data))
+    """Return a built-in name as it is, and a path in a form that holds in any folder."""
+    return data if data in BUILT_IN else absolute(data)
 
 
 def differences(old: Settings, new: Settings) -> dict[str, str]:
-    """For each setting that differs, `name old -> new`."""
-    old, new = (each._replace(data=full_path(each.data)) for each in (old, new))
-    values = zip(Settings._fields, old, new)
-    return {name: f"{name} {was} -> {now}" for name, was, now in values if plain(was) != plain(now)}
+    """Return text such as "epochs 3 -> 5" for each setting that differs, under its name."""
+    old = old._replace(data=full_path(old.data))
+    new = new._replace(data=full_path(new.data))
+    changes = {}
+    for name, old_value, new_value in zip(Settings._fields, old, new):
+        if as_plain_value(old_value) != as_plain_value(new_value):
+            changes[name] = f"{name} {old_value} -> {new_value}"
+    return changes

@@ -10,27 +10,11 @@ from neural_network import Settings
 from workshop.disk.script_text import setting_hints
 from workshop.settings import PRESETS, require_types
 
-
-def literal(text: str) -> Any:
-    """Read a flag as Python would read an edit, so that one check serves both."""
-    try:
-        return ast.literal_eval(text)
-    except (ValueError, SyntaxError):
-        return text
-
-
-def as_typed(words: list[str]) -> list[str]:
-    r"""PowerShell 5 passes '.\my photos\' on as ".\my photos\", where \" no longer ends the word.
-
-    From each such quote to the next, spaces and the ends of words have changed places.
-    """
-    parts = "\0".join(words).split('"')
-    parts[1::2] = [part.translate(str.maketrans(" \0", "\0 ")) for part in parts[1::2]]
-    return [word for word in "".join(parts).split("\0") if word] if parts[1:] else words
+WORD_END = "\0"  # no command line can hold this character
 
 
 def read_flags() -> argparse.Namespace:
-    """A setting is among the options only if its flag was given."""
+    """Return the options. A setting is among them only if its flag was given."""
     require_types()
     parser = argparse.ArgumentParser(description="Train a neural network to read digits.")
     add = parser.add_argument
@@ -41,18 +25,59 @@ def read_flags() -> argparse.Namespace:
     add("--out", default=".", metavar="FOLDER", help="where results go (default: here)")
     add("--mirror", metavar="URL", help="download MNIST from here instead")
     add("--show", action="store_true", help="also open the figures in windows")
-    add = parser.add_argument_group("settings", argument_default=argparse.SUPPRESS).add_argument
-    comments = setting_hints()
-    for name, default in Settings._field_defaults.items():
-        kind: dict[str, Any] = {"type": str if type(default) is str else literal, "metavar": "X"}
-        if name == "hidden":
-            kind |= {"nargs": "*", "type": str}
-        if Settings.__annotations__[name] is bool:
-            kind = {"action": argparse.BooleanOptionalAction}
-        hint = f"{comments.get(name, '')} (default: {default})".replace("%", "%%")
-        add(f"--{name.replace('_', '-')}", help=hint, **kind)
-    options = parser.parse_args(as_typed(sys.argv[1:]) if sys.platform == "win32" else None)
+    add_setting_flags(parser)
+
+    words = sys.argv[1:]
+    if sys.platform == "win32":
+        words = undo_powershell_quoting(words)
+    options = parser.parse_args(words)
     if "hidden" in options:  # 128 64, or [128, 64] as in the script
-        sizes = re.findall(r"[^][, ]+", " ".join(options.hidden))
-        options.hidden = [literal(size) for size in sizes]
+        sizes = re.findall(r"[^\[\], ]+", " ".join(options.hidden))
+        options.hidden = [python_value(size) for size in sizes]
     return options
+
+
+def add_setting_flags(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("settings", argument_default=argparse.SUPPRESS)
+    hints = setting_hints()
+    for name, default in Settings._field_defaults.items():
+        flag = f"--{name.replace('_', '-')}"
+        hint = f"{hints.get(name, '')} (default: {default})"
+        hint = hint.replace("%", "%%")  # argparse gives a single % a meaning
+        if Settings.__annotations__[name] is bool:
+            group.add_argument(flag, help=hint, action=argparse.BooleanOptionalAction)
+        elif name == "hidden":
+            group.add_argument(flag, help=hint, metavar="X", nargs="*")
+        elif isinstance(default, str):
+            group.add_argument(flag, help=hint, metavar="X")
+        else:
+            group.add_argument(flag, help=hint, metavar="X", type=python_value)
+
+
+def python_value(text: str) -> Any:
+    """Return what the text would be if it were typed into Settings, or else the text itself."""
+    try:
+        return ast.literal_eval(text)
+    except (ValueError, SyntaxError):
+        return text
+
+
+def undo_powershell_quoting(words: list[str]) -> list[str]:
+    r"""Return the words of the command line as they were typed.
+
+    PowerShell 5 passes '.\my photos\' on as ".\my photos\", where \" no longer ends the word.
+    From each such quote to the next, spaces and the ends of words have changed places.
+    """
+    received = WORD_END.join(words)
+    if '"' not in received:
+        return words
+    typed = ""
+    is_swapped = False
+    for character in received:
+        if character == '"':
+            is_swapped = not is_swapped
+        elif is_swapped:
+            typed += {" ": WORD_END, WORD_END: " "}.get(character, character)
+        else:
+            typed += character
+    return [word for word in typed.split(WORD_END) if word]

@@ -12,42 +12,59 @@ from workshop.disk.listing import files_under, is_picture
 from workshop.disk.pictures import decode
 from workshop.reader.readings import UNREAD, Reader, Reading
 
-MOST_DRAWN = 6  # pictures in your_digits.png
+MOST_DRAWN = 6  # your_digits.png has room for this many pictures
 ADVICE = "Give --predict a picture, or a folder of them."
 
 
 def find_pictures(names: list[str]) -> list[Path]:
-    """The named files, and the pictures under each named folder."""
+    """Return the named files, and the pictures under each named folder."""
     pictures = []
-    for name in map(os.path.expanduser, names):  # Windows shells leave ~ and *.jpg to the program
-        matches = [] if os.path.exists(name) else glob.glob(name.replace("[", "[[]"))
-        for path in map(Path, sorted(matches) or [name]):
-            if not os.path.exists(path):
-                raise Problem(f"{path} does not exist. {ADVICE}")
-            found = list(filter(is_picture, files_under(path))) if path.is_dir() else [path]
+    for name in names:
+        for path in matching_paths(name):
+            if not path.is_dir():
+                pictures.append(path)
+                continue
+            found = [file for file in files_under(path) if is_picture(file)]
             if not found:
                 raise Problem(f"{path} has no pictures. {ADVICE}")
             pictures += found
     return pictures
 
 
+def matching_paths(name: str) -> list[Path]:
+    """Return what the name stands for. Windows shells leave ~ and *.jpg to the program."""
+    name = os.path.expanduser(name)
+    if os.path.exists(name):
+        return [Path(name)]
+    pattern = name.replace("[", "[[]")  # only * and ? are wildcards
+    matches = sorted(glob.glob(pattern))
+    if not matches:
+        raise Problem(f"{name} does not exist. {ADVICE}")
+    return [Path(match) for match in matches]
+
+
 def read_pictures(paths: list[Path], reader: Reader, figures: FigureSaver) -> bool:
     """Return whether all were read in full. One that is not gets a line on standard error."""
-    drawn: list[tuple[str, Reading]] = []
-    count, all_read = 0, True
+    least_sure: list[tuple[str, Reading]] = []
+    count = 0
+    all_read = True
     for path in paths:
         try:
             reading = reader.read(decode(path))
-            print(f"{path}: {reading}")
-            count += 1
-            drawn.append((path.name, reading))
-            if len(drawn) > MOST_DRAWN:
-                del drawn[max(range(len(drawn)), key=lambda i: drawn[i][1].least_sure.score)]
-            if "?" in reading.text and not reader.takes_whole:
-                raise Problem(UNREAD)
         except Problem as problem:
             print(f"{path}: {problem}", file=sys.stderr)
             all_read = False
-    if drawn:
-        figures.save("your_digits.png", plot_readings, drawn, count)
+            continue
+        print(f"{path}: {reading}")
+        if "?" in reading.text and not reader.takes_whole:
+            print(f"{path}: {UNREAD}", file=sys.stderr)
+            all_read = False
+        count += 1
+        least_sure.append((path.name, reading))
+        if len(least_sure) > MOST_DRAWN:
+            scores = [kept.least_sure.score for _, kept in least_sure]
+            surest = scores.index(max(scores))
+            del least_sure[surest]
+    if least_sure:
+        figures.save("your_digits.png", plot_readings, least_sure, count)
     return all_read

@@ -17,38 +17,47 @@ from workshop.model.trained import Model
 from workshop.model.training import train_model, warn_if_poor
 from workshop.settings import explain_preset
 
-CURVES, OF_IMAGES = "training_results.png", ("sample_digits.png", "predictions.png")
+CURVES = "training_results.png"
+FIGURES_OF_IMAGES = ("sample_digits.png", "predictions.png")  # points have no images to show
 
 
-def train(
+def train_and_save(
     settings: Settings, options: Namespace, path: Path, figures: FigureSaver
 ) -> tuple[Run, Model]:
-    for folder in [path.parent] + [path.parent / EARLIER] * path.exists():
-        require_writable(folder)
+    require_writable(path.parent)
+    if path.exists():
+        require_writable(path.parent / EARLIER)
     explain_preset(options.preset, vars(options))
     data, from_folders = load_data(settings)
-    if (options.predict or options.draw) and not from_folders and data.shape != (28, 28):
+    will_read = options.predict or options.draw
+    if will_read and not from_folders and data.shape != (28, 28):
         raise Problem(f"Reading digits needs 28x28 images, not {data.shape}. Use --data mnist.")
     run, model = train_model(settings, options.preset, data, from_folders)
 
-    previous, had_one = None, path.exists()
+    had_previous = path.exists()
+    previous = None
     with suppress(Problem):
         previous = load_model(path)
     save_model(model, path)
     warn_if_poor(run, model)
     if previous:
         compare(previous, model)
-    elif had_one:
+    elif had_previous:
         print("No comparison with the previous run: its model cannot be read.")
+    save_figures(run, model, previous, figures)
+    return run, model
 
+
+def save_figures(run: Run, model: Model, previous: Model | None, figures: FigureSaver) -> None:
+    """The script's pictures, and those of the workshop that suit the data."""
     plots = nn.pictures()
     if previous and CURVES in plots:
         plots[CURVES] = partial(plot_with_previous, plots[CURVES], previous, model)
-    if len(data.shape) == 2:
-        plots = plots | {"mistakes.png": plot_mistakes, "weights.png": plot_weights}
+    if model.takes_images:
+        plots |= {"mistakes.png": plot_mistakes, "weights.png": plot_weights}
     else:
-        plots = {name: plot for name, plot in plots.items() if name not in OF_IMAGES}
-        plots["decision_regions.png"] = plot_regions
+        plots |= {"decision_regions.png": plot_regions}
+        for name in FIGURES_OF_IMAGES:
+            plots.pop(name, None)
     for name, plot in plots.items():
         figures.save(name, plot, run)
-    return run, model

@@ -1,6 +1,8 @@
 """Everything that the data setting can name, made into the script's Data."""
 
 import os
+import textwrap
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -14,70 +16,105 @@ from workshop.datasets.search import read_path
 from workshop.settings import BUILT_IN, POINT_CLOUDS
 
 DIGITS_FOLDER = Path(__file__).resolve().parents[2] / "mnist_data" / "digits8x8"
-MEMORY_LIMIT = 8e9  # bytes, for a network with its gradients, optimizer memory and batch
+PAPER_SAMPLE = 2000  # the paper's shade is taken from this many of the shuffled training images
+MEMORY_LIMIT = 8e9  # bytes: a run that would need more is refused
+BYTES_PER_WEIGHT = 28  # seven float32s: itself, its slope, the optimizer's memory, and copies
+BYTES_PER_SUM = 16  # four float32s for each unit and example: sum, output, mask and error
+EVALUATED_AT_ONCE = 500  # the script scores this many examples together, whatever the batch size
 
 
 def load_data(settings: Settings, arrays: Dataset | None = None) -> tuple[Data, bool]:
-    """The data, checked against the settings, and whether it came from folders of pictures."""
-    is_own, from_folders = settings.data not in BUILT_IN, False
+    """Return the data, checked against the settings, and whether it is from folders of pictures."""
+    is_own = settings.data not in BUILT_IN
     if not is_own and os.path.exists(settings.data):
         print(f"Using the built-in {settings.data}. For yours, give --data ./{settings.data}")
-    if loader := {"mnist": nn.load_mnist, "handwriting": load_handwriting}.get(settings.data):
-        data = loader(settings)
+    from_folders = False
+    if settings.data == "mnist":
+        data = nn.load_mnist(settings)
+    elif settings.data == "handwriting":
+        data = load_handwriting(settings)
     else:
-        training, test, classes, from_folders, _ = arrays or read_dataset(settings)
-        data = nn.split(training, test, [str(name) for name in classes], settings)
-    check_sizes(data, settings)
+        dataset = arrays or read_dataset(settings)
+        from_folders = dataset.from_folders
+        names = [str(label) for label in dataset.classes]
+        data = nn.split(dataset.training, dataset.test, names, settings)
+    check_counts(data, settings)
+    check_memory(data, settings)
     check_untrained_classes(data, is_own)
-    if len(data.shape) == 1 and settings.distort:
+    is_table = len(data.shape) == 1
+    if is_table and settings.distort:
         raise Problem(f"distort warps images, and {settings.data} has none. Turn it off.")
-    if settings.normalize and (is_own or len(data.shape) == 1):
-        data = data._replace(scaling=scaling_for(data))
+    if settings.normalize and is_table:
+        data = data._replace(scaling=table_scaling(data))
+    elif settings.normalize and is_own:
+        data = data._replace(scaling=image_scaling(data))
     return data, from_folders
 
 
 def read_dataset(settings: Settings) -> Dataset:
     if settings.data in POINT_CLOUDS:
         return make_point_cloud(settings)
-    path = DIGITS_FOLDER if settings.data == "digits" else Path(os.path.expanduser(settings.data))
+    if settings.data == "digits":
+        return read_path(DIGITS_FOLDER)
+    path = os.path.expanduser(settings.data)
     if not os.path.exists(path):
         raise Problem(f"data must be {', '.join(BUILT_IN)} or a path that exists, not {path}.")
-    return read_path(path)
+    return read_path(Path(path))
 
 
-def scaling_for(data: Data) -> Array:
-    """A table's columns get a mean of 0 and a spread of 1. In images, paper is 0 and ink is 1."""
+def table_scaling(data: Data) -> Array:
+    """Return the offsets and divisors that give each column a mean of 0 and a spread of 1."""
     inputs = data.training.inputs
-    if len(data.shape) == 1:  # in float64, or a column of times would lose its seconds
-        spread = np.where(inputs.max(axis=0) > inputs.min(axis=0), inputs.std(0, float), 1)
-        return np.array([inputs.mean(axis=0, dtype=float), spread])
-    paper = float(np.median(inputs[:2000]))  # they are shuffled, so these stand for all
-    ink = max(float(inputs.max()), float(inputs.min()), key=lambda shade: abs(shade - paper))
-    return np.array([paper, ink - paper or 1], np.float32) if paper else data.scaling
+    means = inputs.mean(axis=0, dtype=float)  # in float32, a column of times would lose its seconds
+    spreads = inputs.std(axis=0, dtype=float)
+    is_constant = inputs.max(axis=0) == inputs.min(axis=0)
+    spreads[is_constant] = 1
+    return np.array([means, spreads])
+
+
+def image_scaling(data: Data) -> Array:
+    """Return the offset and divisor that make the paper 0, and the strongest ink 1."""
+    inputs = data.training.inputs
+    paper = float(np.median(inputs[:PAPER_SAMPLE]))
+    if paper == 0:  # as in MNIST, so the script's own scaling is right
+        return data.scaling
+    lighter_by = float(inputs.max()) - paper
+    darker_by = paper - float(inputs.min())
+    divisor = lighter_by if lighter_by >= darker_by else -darker_by
+    return np.array([paper, divisor or 1], np.float32)
 
 
 def check_untrained_classes(data: Data, is_own: bool) -> None:
-    """The network can never answer with a class that it was not shown."""
-    for part, (_, labels) in (("test", data.test), ("validation", data.validation)):
-        if len(untrained := labels[~np.isin(labels, data.training.labels)]):
-            names = [repr(data.names[label]) for label in np.unique(untrained)]
-            found = f"{len(untrained)} of the {len(labels)} {part} examples"
-            fault = f"{found} are of classes that are never trained on: {', '.join(names[:9])}"
-            fault += ", ..." * (len(names) > 9) + ". Check their spelling, or raise train_size."
-            if is_own and part == "test" and len(untrained) >= len(labels) / 2:
-                raise Problem(fault)
-            print(fault)
+    """Name any class that is scored but never trained on, since the network cannot get it right."""
+    for part, labels in (("test", data.test.labels), ("validation", data.validation.labels)):
+        untrained = labels[~np.isin(labels, data.training.labels)]
+        if not untrained.size:
+            continue
+        names = ", ".join(f"{data.names[label]!r}" for label in np.unique(untrained))
+        names = textwrap.shorten(names, width=100, placeholder=" ...")
+        found = f"{untrained.size} of the {labels.size} {part} examples"
+        advice = "Check their spelling, or raise train_size."
+        message = f"{found} are of classes that are never trained on: {names}. {advice}"
+        if is_own and part == "test" and untrained.size >= labels.size / 2:
+            raise Problem(message)
+        print(message)
 
 
-def check_sizes(data: Data, settings: Settings) -> None:
-    training = len(data.training.labels)
-    counts = (training + len(data.validation.labels), len(data.test.labels))
-    for name, count in zip(("train_size", "test_size"), counts):
-        if (getattr(settings, name) or 0) > count:
-            raise Problem(f"There are only {count} such examples. Lower {name}.")
-    if not training:
+def check_counts(data: Data, settings: Settings) -> None:
+    """Refuse settings that ask for more examples than there are, or leave none to train on."""
+    available = data.training.labels.size + data.validation.labels.size
+    if settings.train_size and settings.train_size > available:
+        raise Problem(f"There are only {available} such examples. Lower train_size.")
+    if settings.test_size and settings.test_size > data.test.labels.size:
+        raise Problem(f"There are only {data.test.labels.size} such examples. Lower test_size.")
+    if not data.training.labels.size:
         raise Problem("No examples are left to train on. Lower validation or raise train_size.")
-    sizes = np.array(nn.layer_sizes(data, settings), object)  # Python's integers cannot overflow
-    rows = max(500, min(settings.batch_size, training))
-    if 28 * sizes[:-1].dot(sizes[1:]) + 16 * rows * sizes.sum() > MEMORY_LIMIT:
+
+
+def check_memory(data: Data, settings: Settings) -> None:
+    sizes = nn.layer_sizes(data, settings)
+    weights = sum(fan_in * units for fan_in, units in pairwise(sizes))
+    batch_size = min(settings.batch_size, data.training.labels.size)
+    sums = max(batch_size, EVALUATED_AT_ONCE) * sum(sizes)
+    if BYTES_PER_WEIGHT * weights + BYTES_PER_SUM * sums > MEMORY_LIMIT:
         raise Problem("This would need over 8 GB of memory. Lower hidden or batch_size.")

@@ -4,20 +4,30 @@ import math
 import re
 import unicodedata
 from collections import Counter
-from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from neural_network import Array, Examples, Problem
-from workshop.datasets.arrays import NO_LABEL, compact
-from workshop.datasets.csv_layout import Layout, Line, blocks_of, cells_of, number_in
+from workshop.datasets.arrays import MISSING_AS_TEXT, compact
+from workshop.datasets.csv_layout import Layout
+from workshop.datasets.csv_text import Block, blocks_of, cells_of, count_words, number_in
 from workshop.datasets.dataset import OTHER_DATA, Dataset, as_labels, assemble, unusable
-from workshop.datasets.emnist import mend_if_emnist
+from workshop.datasets.emnist import undo_emnist_quirks
 
-SAMPLE_ROWS = 200  # enough to show the background's shade, and which end has words
+FIRST = 0  # the index of a row's first cell
+LAST = -1  # the index of a row's last cell
+OTHER_END = {FIRST: LAST, LAST: FIRST}
+CLUE_SAMPLE = 200  # this many rows show the background's shade, and which end has words
+BLANK_SHARE = 0.8  # a picture's corner shows the background in at least this share of the rows
 MISSING = re.compile(r"nan?|n/a|null|none|-?inf|#.+", re.IGNORECASE)  # as programs write it
-BLANK_SHARE = 0.8  # a picture's corner shows the background at least this often
+
+
+class Rows(NamedTuple):  # either end of a row may be its label, so both are still text
+    middles: Array  # (rows, pixels - 1): the numbers between the ends
+    ends: dict[int, list[str]]  # each row's FIRST cell, and each row's LAST
+    line_numbers: list[int]
 
 
 def read_csv_set(tables: dict[Path, Layout]) -> Dataset:
@@ -25,94 +35,139 @@ def read_csv_set(tables: dict[Path, Layout]) -> Dataset:
     images, names = zip(*(read_csv(path, layout) for path, layout in tables.items()))
     labels = np.split(as_labels(sum(names, [])), [len(names[0])])
     dataset = assemble(" and ".join(map(str, tables)), *map(Examples, images, labels))
-    return mend_if_emnist(next(iter(tables)), dataset)
+    return undo_emnist_quirks(next(iter(tables)), dataset)
 
 
 def read_csv(path: Path, layout: Layout) -> tuple[Array, list[str]]:
-    values, ends, line_numbers = read_rows(path, layout)
-    label_end = find_label_end(path, layout, ends, values)
-    pixel_end = -1 - label_end
-    for end, cells in ends.items():
-        for cell in dict.fromkeys(cells):
-            if fault := cell_fault(cell, is_pixel=end == pixel_end):
-                raise bad_cell(path, line_numbers[cells.index(cell)], layout.used[end], fault)
-    corners = np.array(ends[pixel_end], np.float32)
-    values = values.astype(np.float32, copy=False) if (corners % 1).any() else values
-    values[:, pixel_end] = corners
-    pixels = values[:, 1:] if label_end == 0 else values[:, :-1]
+    """Return the file's images, and each one's label."""
+    rows = read_rows(path, layout)
+    label_end = find_label_end(path, layout, rows)
+    pixel_end = OTHER_END[label_end]
+    for end, cells in rows.ends.items():
+        for cell in dict.fromkeys(cells):  # each different one, in order
+            fault = cell_fault(cell, is_pixel=end == pixel_end)
+            if fault:
+                raise bad_cell(path, rows.line_numbers[cells.index(cell)], layout.used[end], fault)
 
-    names = {cell: label_name(cell) for cell in set(ends[label_end])}
-    labels = [names[cell] for cell in ends[label_end]]
-    if stray := stray_label(labels):
+    corners = compact(np.array(rows.ends[pixel_end], np.float32))
+    if label_end == FIRST:
+        pixels = np.column_stack([rows.middles, corners])
+    else:
+        pixels = np.column_stack([corners, rows.middles])
+    side = math.isqrt(len(layout.used) - 1)
+
+    names = {cell: label_name(cell) for cell in set(rows.ends[label_end])}
+    labels = [names[cell] for cell in rows.ends[label_end]]
+    stray = stray_label(labels)
+    if stray:
         fault = f"holds {stray[:20]!r}, unlike the other labels. Correct it, or delete that line."
-        raise bad_cell(path, line_numbers[labels.index(stray)], layout.used[label_end], fault)
-    return pixels.reshape(len(pixels), math.isqrt(pixels.shape[1]), -1), labels
+        raise bad_cell(path, rows.line_numbers[labels.index(stray)], layout.used[label_end], fault)
+    return pixels.reshape(-1, side, side), labels
 
 
-def read_rows(path: Path, layout: Layout) -> tuple[Array, dict[int, list[str]], list[int]]:
-    """Either end of a row may be the label, so both stay text, and are 0 among the values."""
-    before, middle = layout.used.start + 1, len(layout.used) - 2
-    after = layout.columns - before - middle
-    blocks, line_numbers, ends = [], list[int](), {0: list[str](), -1: list[str]()}
+def read_rows(path: Path, layout: Layout) -> Rows:
+    middles = []
+    firsts: list[str] = []
+    lasts: list[str] = []
+    line_numbers: list[int] = []
     for block in blocks_of(path, layout.first_line):
-        numbers, text = zip(*block)
-        kind = "f4" if any(sign in line for sign in ".eE" for line in text) else "i4"  # the faster
-        fields = [("before", "O", (before,)), ("middle", kind, (middle,)), ("after", "O", (after,))]
-        rows = np.zeros(0, fields)
-        with suppress(ValueError):
-            rows = np.loadtxt(text, fields, None, layout.separator, quotechar='"', ndmin=1)
-        if len(rows) != len(text) or not 0 <= rows["middle"].min() <= rows["middle"].max() <= 255:
-            raise first_fault(path, block, layout)
-        blocks.append(np.pad(compact(rows["middle"]), ((0, 0), (1, 1))))
-        ends[0] += map(str.strip, rows["before"][:, -1])
-        ends[-1] += map(str.strip, rows["after"][:, 0])
-        line_numbers += numbers
-    return np.concatenate(blocks), ends, line_numbers
+        try:
+            before, middle, after = parse_block(block, layout)
+        except ValueError:
+            raise first_fault(path, block, layout) from None
+        middles.append(compact(middle))
+        firsts += map(str.strip, before[:, -1])
+        lasts += map(str.strip, after[:, 0])
+        line_numbers += block.keys()
+    return Rows(np.concatenate(middles), {FIRST: firsts, LAST: lasts}, line_numbers)
 
 
-def first_fault(path: Path, block: list[Line], layout: Layout) -> Problem:
-    for number, line in block:
+def parse_block(block: Block, layout: Layout) -> tuple[Array, Array, Array]:
+    """Return three groups of columns: text up to the FIRST cell, pixels, and text from the LAST.
+
+    Any fault in the block is a ValueError, which first_fault() can explain.
+    """
+    lines = list(block.values())
+    text = "".join(lines)
+    has_fractions = any(sign in text for sign in ".eE")
+    pixel_type = np.float32 if has_fractions else np.int32  # whole numbers are faster to parse
+    columns_before = layout.used.start + 1
+    pixel_columns = len(layout.used) - 2
+    columns_after = layout.columns - columns_before - pixel_columns
+    row_type = [
+        ("before", object, (columns_before,)),
+        ("pixels", pixel_type, (pixel_columns,)),
+        ("after", object, (columns_after,)),
+    ]
+    rows = np.loadtxt(
+        lines, dtype=row_type, comments=None, delimiter=layout.separator, quotechar='"', ndmin=1
+    )
+    pixels = rows["pixels"]
+    if rows.size != len(lines):
+        raise ValueError("a stray quote has joined two lines")
+    if not 0 <= pixels.min() <= pixels.max() <= 255:
+        raise ValueError("a pixel is out of range")
+    return rows["before"], pixels, rows["after"]
+
+
+def first_fault(path: Path, block: Block, layout: Layout) -> Problem:
+    """Return the message for the first bad line or cell of a block that did not parse."""
+    for number, line in block.items():
         cells = cells_of(line, layout.separator)
         if len(cells) != layout.columns:
-            fault = f"line {number} has {len(cells)} cells, and the others have {layout.columns}"
-            return unusable(path, f"{fault}. Mend or delete that line.")
+            counts = f"line {number} has {len(cells)} cells, and the others have {layout.columns}"
+            return unusable(path, f"{counts}. Mend or delete that line.")
         for column in layout.used[1:-1]:
-            if cause := cell_fault(cells[column], is_pixel=True):
-                return bad_cell(path, number, column, cause)
-    return unusable(path, f"lines {block[0][0]} to {number} are not CSV. Look for a stray quote.")
+            fault = cell_fault(cells[column], is_pixel=True)
+            if fault:
+                return bad_cell(path, number, column, fault)
+    advice = "Look for a stray quote."
+    return unusable(path, f"lines {min(block)} to {max(block)} are not CSV. {advice}")
 
 
 def cell_fault(cell: str, is_pixel: bool) -> str | None:
-    if is_pixel and cell and ((number := number_in(cell)) is None or not 0 <= number <= 255):
-        return f"holds {cell[:20]!r}, not a pixel from 0 to 255. Correct it. {OTHER_DATA}"
-    return None if cell else "is empty. Fill it in, or delete that line."
+    """Return what is wrong with the cell, if anything, as the end of a message."""
+    if not cell:
+        return "is empty. Fill it in, or delete that line."
+    number = number_in(cell)
+    is_in_range = number is not None and 0 <= number <= 255
+    if is_pixel and not is_in_range:
+        return f"holds '{cell:.20}', not a pixel from 0 to 255. Correct it. {OTHER_DATA}"
+    return None
 
 
 def bad_cell(path: Path, line: int, column: int, fault: str) -> Problem:
     return unusable(path, f"line {line}, column {column + 1} {fault}")
 
 
-def find_label_end(path: Path, layout: Layout, ends: dict[int, list[str]], values: Array) -> int:
-    """0 if the label comes first, or -1 if last. The first clue that points one way decides."""
-    background = np.median(values[:SAMPLE_ROWS, 1:-1])
+def find_label_end(path: Path, layout: Layout, rows: Rows) -> int:
+    """Return FIRST or LAST. The first clue that holds for one end, and not the other, decides."""
+    background = np.median(rows.middles[:CLUE_SAMPLE])
 
-    def is_named_apart(end: int) -> bool:
-        names = [layout.header[layout.used[i]] for i in (end, 2)] if layout.header else []
-        return len({re.sub("[0-9]+", "", name) for name in names}) == 2
+    def name_of(column: int) -> str:  # without its number: pixel12 is just pixel
+        return re.sub("[0-9]+", "", layout.header[layout.used[column]])
 
-    def is_words(end: int) -> bool:
-        return bool(np.mean([number_in(cell) is None for cell in ends[end][:SAMPLE_ROWS]]) > 0.5)
+    def is_named_unlike_the_pixels(end: int) -> bool:
+        return bool(layout.header) and name_of(end) != name_of(2)
+
+    def holds_words(end: int) -> bool:
+        cells = rows.ends[end][:CLUE_SAMPLE]
+        return count_words(cells) > len(cells) / 2
 
     def leaves_blank_corners(end: int) -> bool:
-        shades = {cell: number_in(cell) for cell in set(ends[-1 - end])}
-        far = np.mean([shades[cell] == background for cell in ends[-1 - end]])
-        near = np.mean(values[:, 1 if end == 0 else -2] == background)
-        return bool(min(near, far) >= BLANK_SHARE)
+        """Whether the cell beside this end, and the far end, are as blank as corners are."""
+        near_share = np.mean(rows.middles[:, end] == background)
+        far_cells = Counter(rows.ends[OTHER_END[end]])
+        blanks = sum(count for cell, count in far_cells.items() if number_in(cell) == background)
+        far_share = blanks / far_cells.total()
+        return min(float(near_share), far_share) >= BLANK_SHARE
 
-    for clue in (is_named_apart, is_words, leaves_blank_corners):
-        if clue(0) != clue(-1):
-            return 0 if clue(0) else -1
-    if len(set(ends[0])) == len(set(ends[-1])) == 1:
+    for clue in (is_named_unlike_the_pixels, holds_words, leaves_blank_corners):
+        ends = [end for end in (FIRST, LAST) if clue(end)]
+        if len(ends) == 1:
+            return ends[0]
+    firsts, lasts = rows.ends.values()
+    if len(set(firsts)) == len(set(lasts)) == 1:
         fault = "its first and last columns never change, so it has a single class or no labels"
         raise unusable(path, f"{fault}. Telling classes apart takes examples of two or more.")
     advice = "Add a header line that calls that column label, and the others pixel0, pixel1, ..."
@@ -120,22 +175,23 @@ def find_label_end(path: Path, layout: Layout, ends: dict[int, list[str]], value
 
 
 def label_name(cell: str) -> str:
-    """One spelling for each label: a program that writes floats saves 7 as 7.0 or 7e+00."""
+    """Return one spelling for each label: a program that writes floats saves 7 as 7.0 or 7e+00."""
     number = number_in(cell)
-    if number is not None and number % 1 == 0 and not cell.isdigit():
+    if number is not None and number.is_integer() and not cell.isdigit():
         return str(int(number))
     return unicodedata.normalize("NFC", cell)
 
 
 def stray_label(labels: list[str]) -> str | None:
-    """A label that is a slip rather than a class: n/a among numbers, or one Cat among cats."""
+    """Return a label that is a slip, not a class: n/a among numbers, or one Cat among cats."""
     counts = Counter(labels)
     numbers = sum(count for label, count in counts.items() if number_in(label) is not None)
     spellings = Counter(label.casefold().rstrip(".") for label in counts)
     for label, count in counts.items():
         is_odd = numbers > len(labels) / 2 and number_in(label) is None
-        if label in NO_LABEL or (is_odd and (count == 1 or MISSING.fullmatch(label))):
+        if label in MISSING_AS_TEXT or (is_odd and (count == 1 or MISSING.fullmatch(label))):
             return label
-        if count == 1 and len(label) > 1 and spellings[label.casefold().rstrip(".")] > 1:
+        has_twin = spellings[label.casefold().rstrip(".")] > 1
+        if count == 1 and len(label) > 1 and has_twin:
             return label
     return None

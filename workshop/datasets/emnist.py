@@ -8,16 +8,24 @@ from neural_network import Examples
 from workshop.datasets.dataset import Dataset, as_labels, unusable
 
 
-def mend_if_emnist(path: Path, dataset: Dataset) -> Dataset:
+def undo_emnist_quirks(path: Path, dataset: Dataset) -> Dataset:
+    """Return EMNIST upright, and with letters for its classes. Other data stays as it is."""
     if not path.name.lower().startswith("emnist"):
         return dataset
-    training, test = (Examples(x.transpose(0, 2, 1), y) for x, y in dataset[:2])
-    mapping = path.with_name("-".join(path.name.split("-")[:2]) + "-mapping.txt")
+    dataset = dataset._replace(training=upright(dataset.training), test=upright(dataset.test))
+    set_name = "-".join(path.name.split("-")[:2])  # such as emnist-letters
+    mapping = path.with_name(f"{set_name}-mapping.txt")
     if not mapping.is_file():
         print(f"The classes keep EMNIST's numbers. For its letters, put {mapping.name} beside it.")
-        return Dataset(training, test, dataset.classes)
+        return dataset
     try:
-        codes = dict(np.loadtxt(mapping, int, usecols=(0, 1), encoding="utf-8-sig").tolist())
-        return Dataset(training, test, as_labels([chr(codes[label]) for label in dataset.classes]))
+        table = np.loadtxt(mapping, dtype=int, usecols=(0, 1), encoding="utf-8-sig")
+        codes = dict(table.tolist())  # each label's character, as its number in Unicode
+        characters = [chr(codes[label]) for label in dataset.classes]
     except (ValueError, KeyError, TypeError) as error:
         raise unusable(mapping, "it must give each label a code. Get a good copy.") from error
+    return dataset._replace(classes=as_labels(characters))
+
+
+def upright(examples: Examples) -> Examples:
+    return Examples(examples.inputs.swapaxes(1, 2), examples.labels)

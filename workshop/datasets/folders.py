@@ -11,18 +11,14 @@ import neural_network as nn
 from neural_network import Array, Examples, Problem
 from workshop.datasets import dataset
 from workshop.datasets.dataset import Dataset, two_data_sets, unusable
-from workshop.disk.pictures import decode, on_paper
+from workshop.disk.pictures import decode, squeezed
 
-TRAINING, TEST = ("train", "training"), ("test", "testing")
+TRAINING = ("train", "training")
+TEST = ("test", "testing")
 VALIDATION = ("val", "valid", "validation")
 PARTS = TRAINING + TEST + VALIDATION
-SHAPE = (28, 28)
+USUAL_SHAPE = (28, 28)  # pictures that are large, or of several sizes, are squeezed to this
 LONGEST_KEPT_SIDE = 32  # pixels: pictures of one size up to this stay as they are
-
-
-def prepare(picture: Image.Image, shape: tuple[int, ...]) -> Array:
-    """The whole picture, grey and of this shape. --predict uses it too, and so sees the same."""
-    return np.asarray(on_paper(picture).convert("L").resize((shape[1], shape[0])))
 
 
 def class_folders(root: Path, pictures: list[Path]) -> list[Path]:
@@ -70,12 +66,16 @@ def find_parts(root: Path, parents: list[Path]) -> list[Path]:
     return known[:2]  # without a test folder, the validation folder serves as one
 
 
-def natural_order(path: Path) -> list[int | str]:  # 2.png comes before 10.png
-    return [int(part) if i % 2 else part for i, part in enumerate(re.split(r"([0-9]+)", str(path)))]
+def natural_order(path: Path) -> list[int | str]:
+    """Return a key to sort by, under which 2.png comes before 10.png."""
+    pieces = re.split(r"(\d+)", str(path))  # text, number, text, and so on
+    return [int(piece) if piece.isdecimal() else piece for piece in pieces]
 
 
 def read_pictures(paths: list[Path]) -> Array:
-    images, coloured = [], 0
+    """Return a stack of grey images, all of one size."""
+    images = []
+    coloured = 0
     for number, path in enumerate(paths):
         if number % 50 == 0:
             nn.show_counter(f"Picture {number} of {len(paths)}")
@@ -84,11 +84,20 @@ def read_pictures(paths: list[Path]) -> Array:
         except Problem as problem:
             raise unusable(path, str(problem)) from problem
         is_large = max(picture.size) > LONGEST_KEPT_SIDE
-        images.append(prepare(picture, SHAPE if is_large else picture.size[::-1]))
-        coloured += picture.mode != "L" and len(set(ImageStat.Stat(picture).sum[:3])) > 1
+        shape = USUAL_SHAPE if is_large else (picture.height, picture.width)
+        images.append(squeezed(picture, shape))
+        if has_colour(picture):
+            coloured += 1
     nn.show_counter("")
     if coloured:
         print(f"Made {coloured} colour pictures grey: the network cannot go by their colour.")
     if len({image.shape for image in images}) > 1:
-        images = [prepare(Image.fromarray(image), SHAPE) for image in images]
+        images = [squeezed(Image.fromarray(image), USUAL_SHAPE) for image in images]
     return np.array(images)
+
+
+def has_colour(picture: Image.Image) -> bool:
+    if picture.mode == "L":
+        return False
+    red, green, blue, *_ = ImageStat.Stat(picture).sum
+    return not red == green == blue

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from neural_network import Array, Examples, Problem
-from workshop.datasets.arrays import as_images, as_label_column, as_numbers
+from neural_network import Array, Problem
+from workshop.datasets.arrays import as_examples
 from workshop.datasets.dataset import Dataset, assemble, check_size, unusable
 
 KEYS = ("x_train", "y_train", "x_test", "y_test")
@@ -24,10 +24,12 @@ def holds_examples(path: Path) -> bool:  # as a saved model does not
 
 
 def read_npz(path: Path) -> Dataset:
-    arrays, parts = read_arrays(path), []
-    for x, y in list(zip(KEYS[::2], KEYS[1::2]))[: len(arrays) // 2]:
-        images = as_images(as_numbers(arrays[x], f"{x} in {path}"), f"{x} in {path}")
-        parts.append(Examples(images, as_label_column(arrays[y], f"{y} in {path}")))
+    arrays = read_arrays(path)
+    parts = []
+    for x, y in (KEYS[:2], KEYS[2:]):
+        if x in arrays:
+            names = (f"{x} in {path}", f"{y} in {path}")
+            parts.append(as_examples(arrays[x], arrays[y], names, are_images=True))
     return assemble(path, *parts)
 
 

@@ -5,23 +5,33 @@ import numpy as np
 from neural_network import Examples, Problem, Settings
 from workshop.datasets.dataset import Dataset
 
+DEFAULT_COUNT = 1000  # points, in each of the training and test parts
+MOST_POINTS = 1_000_000
+
 
 def make_point_cloud(settings: Settings) -> Dataset:
-    counts = settings.train_size or 1000, settings.test_size or 1000
-    if max(counts) > 10**6:
-        raise Problem("The limit is a million points. Lower train_size or test_size.")
-    training = make_points(settings, counts[0], stream=1)
-    return Dataset(training, make_points(settings, counts[1], stream=2), np.arange(2))
+    training = make_points(settings, settings.train_size or DEFAULT_COUNT, stream=1)
+    test = make_points(settings, settings.test_size or DEFAULT_COUNT, stream=2)
+    return Dataset(training, test, classes=np.arange(2))
 
 
 def make_points(settings: Settings, count: int, stream: int) -> Examples:
-    """Scatter points along a curve; class 1 is the curve of class 0, turned half a circle."""
+    """Return points scattered along two curves. Each `stream` has its own random numbers."""
+    if count > MOST_POINTS:
+        raise Problem("The limit is a million points. Lower train_size or test_size.")
     rng = np.random.default_rng([settings.seed, stream])
-    along, labels = rng.random(count), np.arange(count) % 2
+    along = rng.random(count)  # from 0 at a curve's start to 1 at its end
     if settings.data == "moons":
-        x, y = np.cos(np.pi * along) - 0.5, np.sin(np.pi * along) - 0.25
+        angle = np.pi * along
+        x = np.cos(angle) - 0.5
+        y = np.sin(angle) - 0.25
     else:
         radius = np.sqrt(along)
-        x, y = radius * np.cos(3 * np.pi * radius), radius * np.sin(3 * np.pi * radius)
-    points = np.column_stack([x, y]) * np.where(labels, -1, 1)[:, None]
-    return Examples(points + rng.normal(0, settings.noise, points.shape), labels)
+        angle = 3 * np.pi * radius
+        x = radius * np.cos(angle)
+        y = radius * np.sin(angle)
+    points = np.column_stack([x, y])
+    labels = np.arange(count) % 2
+    points[labels == 1] *= -1  # class 1 is the curve of class 0, turned half a circle
+    points += rng.normal(scale=settings.noise, size=points.shape)
+    return Examples(points, labels)

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import neural_network as nn
 from neural_network import Problem
-from workshop.datasets.csv_layout import NO_LABELS, Layout, find_layout
+from workshop.datasets.csv_layout import Layout, Unlabelled, find_layout
 from workshop.datasets.csv_table import read_csv_set
 from workshop.datasets.dataset import OTHER_DATA, Dataset, two_data_sets, unusable
 from workshop.datasets.folders import TEST, TRAINING, class_folders, read_folders
-from workshop.datasets.idx import name_parts, read_idx_set
+from workshop.datasets.idx import idx_set_of, name_parts, read_idx_set
 from workshop.datasets.npz import PICKLE, holds_examples, read_npz
 from workshop.disk.listing import files_under, is_picture
 
@@ -25,10 +25,8 @@ def kind_of(path: Path) -> str:  # its suffix, gzipped or not
 def read_path(path: Path) -> Dataset:
     if path.is_dir():
         return read_folder(path)
-    if parts := name_parts(path):  # one IDX file stands for its set
-        beside = sorted(filter(Path.is_file, path.parent.iterdir()))
-        family = [each for each in beside if (name_parts(each) or [None])[0] == parts[0]]
-        return read_idx_set(path.parent, family)
+    if name_parts(path):  # one IDX file stands for its set
+        return read_idx_set(path.parent, idx_set_of(path))
     if kind_of(path) in (".csv", ".tsv", ".txt"):
         return read_csv_set({path: find_layout(path)})
     if kind_of(path) == ".npz":
@@ -46,15 +44,21 @@ def read_folder(folder: Path) -> Dataset:
     csv_files = [path for path in files if kind_of(path) in (".csv", ".tsv")]
     pictures = [path for path in files if is_picture(path)]
     classes = class_folders(folder, pictures)
-    others = [*archives, *([classes[0].parent] if len(classes) > 1 else [])]
+    others = list(archives)
+    if len(classes) > 1:
+        others.append(classes[0].parent)
     if idx_files:
         for other in csv_files + others:  # Kaggle's Fashion-MNIST comes in two forms together
             print(f"Left out {other}, as there are IDX files. To use it, give it to --data.")
         return read_idx_set(folder, idx_files)
 
     tables = find_tables(csv_files)
-    is_pair = len(tables) == 2 and is_training(next(iter(tables))) and is_test(list(tables)[1])
-    found = list(tables)[: 1 if is_pair else None] + others
+    found = list(tables)
+    if len(found) == 2:
+        training, test = found
+        if is_training(training) and is_test(test):  # a pair is one data set
+            found.remove(test)
+    found += others
     if len(found) > 1:
         raise two_data_sets(folder, *found[:2])
     if tables:
@@ -66,14 +70,15 @@ def read_folder(folder: Path) -> Dataset:
 
 def find_tables(paths: list[Path]) -> dict[Path, Layout]:
     """The CSV files that hold labelled pictures, with a test file last."""
-    tables, refused = {}, {}
+    tables = {}
+    refused = {}
     for path in sorted(paths, key=is_test):
         try:
             tables[path] = find_layout(path)
         except Problem as problem:
             refused[path] = problem
     for path, cause in refused.items() if tables else []:
-        has_no_labels = NO_LABELS in str(cause)
+        has_no_labels = isinstance(cause, Unlabelled)
         if is_training(path) or (is_test(path) and not has_no_labels):
             raise cause  # without it, the results would be those of another data set
         print(f"Left out {path}, which has no {'labels' if has_no_labels else 'pictures'}")

@@ -20,28 +20,34 @@ def drawn_by_matplotlib(path: Path) -> bool:
 
 class FigureSaver:
     def __init__(self, folder: Path, show: bool) -> None:
-        self.folder, self.inputs = folder, list[Path]()  # the pictures that are being read
+        self.folder = folder
+        self.pictures_in_use: list[Path] = []  # those that --predict is reading
         self.in_windows = show and "ipykernel" not in sys.modules  # a notebook shows them anyway
 
     def save(self, name: str, plot: Any, *subject: Any) -> None:
         path = self.folder / name
         if is_held_open(path):
             print(f"{path} is open in another program, so the new one gets another name.")
-        path = numbered(path, self.is_taken) if self.is_taken(path) else path
+        if self.is_taken(path):
+            path = numbered(path, self.is_taken)
         try:
             with warnings.catch_warnings():
-                warnings.filterwarnings("ignore", "Glyph|Matplotlib currently")  # the font lacks it
+                # It would warn of each character in a name that its font lacks.
+                warnings.filterwarnings("ignore", message="Glyph|Matplotlib currently")
                 nn.save_picture(path, plot, *subject)
         except Exception as error:  # after an edit, a plot can fail in any way
-            return print(f"Skipped {name}, which cannot be drawn: {type(error).__name__}: {error}")
+            print(f"Skipped {name}, which cannot be drawn: {type(error).__name__}: {error}")
+            return
         if self.in_windows:
             import matplotlib.pyplot as plt  # only pyplot opens windows, and it needs a display
 
             plot(plt.figure(name, figsize=(9.5, 5.4)), *subject)
 
     def is_taken(self, path: Path) -> bool:
-        is_ours = drawn_by_matplotlib(path) and not any(map(path.samefile, self.inputs))
-        return path.exists() and (not is_ours or is_held_open(path))
+        """Whether there is a file at `path` that a figure must not replace."""
+        if not drawn_by_matplotlib(path):
+            return path.exists()
+        return any(map(path.samefile, self.pictures_in_use)) or is_held_open(path)
 
     def show(self) -> None:
         if self.in_windows:

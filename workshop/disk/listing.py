@@ -6,26 +6,31 @@ from pathlib import Path
 
 from workshop.disk.figures import drawn_by_matplotlib
 
-PICTURE_NAME = re.compile(r".*\.(png|jpe?g|jfif|bmp|gif|tiff?|webp|avif|p[bgp]m|hei[cf])", re.I)
+PICTURE_NAME = re.compile(r"(?i).*\.(png|jpe?g|jfif|bmp|gif|tiff?|webp|avif|p[bgp]m|hei[cf])")
 FIGURES = "training_results|decision_regions|sample_digits|predictions|mistakes|weights|your_digits"
+FIGURE_NAME = re.compile(rf"({FIGURES})(-\d+)?\.png")
+SYSTEM_FOLDERS = ("__MACOSX", "lost+found")
 
 
-def files_under(folder: Path, above: tuple[str, ...] = ()) -> list[Path]:
-    """Every file but hidden ones. Links are followed, unless they lead back to a folder above."""
-    real = os.path.realpath(folder)
-    if real in above:
+def files_under(folder: Path, folders_above: tuple[str, ...] = ()) -> list[Path]:
+    """Return every file but hidden ones, in order of name, and those of the subfolders too."""
+    real_folder = os.path.realpath(folder)
+    if real_folder in folders_above:  # a link has led back, and would go round in circles
         return []
     files = []
-    for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
-        if entry.name.startswith(".") or entry.name in ("__MACOSX", "lost+found"):
+    for name in sorted(os.listdir(folder)):
+        if name.startswith(".") or name in SYSTEM_FOLDERS:
             continue
-        if os.path.isdir(entry):
-            files += files_under(folder / entry.name, (*above, real))
-        elif os.path.isfile(entry):
-            files.append(folder / entry.name)
+        path = folder / name
+        if os.path.isfile(path):
+            files.append(path)
+        elif os.path.isdir(path):
+            files += files_under(path, (*folders_above, real_folder))
     return files
 
 
 def is_picture(path: Path) -> bool:
-    is_ours = re.fullmatch(rf"({FIGURES})(-\d+)?\.png", path.name) and drawn_by_matplotlib(path)
-    return bool(PICTURE_NAME.fullmatch(path.name)) and not is_ours
+    """Whether it has a picture's name, and is not one of the figures that a run draws."""
+    if FIGURE_NAME.fullmatch(path.name):
+        return not drawn_by_matplotlib(path)
+    return PICTURE_NAME.fullmatch(path.name) is not None

@@ -10,32 +10,31 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageOps
 
-from neural_network import Problem
+from neural_network import Array, Problem
 
-DRAFT_SIDE = 900  # a JPEG shrinks only by halves, and a phone's 4,000 pixels may become 1,000
+SHRUNK_JPEG_SIDE = 900  # pixels: a large JPEG is shrunk while it is decoded, but not below this
 MOST_PIXELS = 90_000_000  # more would take seconds to decode, and a gigabyte to hold
 PAGE_OPACITY = 2 / 3  # a picture more opaque than this is a page: ink never covers so much
-WHITES = (1, 255, 4095, 65535)  # the usual tops of the scale, in a file of 16 bits or more
-HEIC_SIGNS = (b"ftypheic", b"ftypheix", b"ftyphevc", b"ftypmif1", b"ftypmsf1")  # from byte 4
+USUAL_WHITES = (1, 255, 4095, 65535)  # a file of 16 bits or more mostly has one of these for white
+HEIC_TYPES = (b"ftypheic", b"ftypheix", b"ftyphevc", b"ftypmif1", b"ftypmsf1")  # from byte 4 on
 
 logging.getLogger("PIL").addHandler(logging.NullHandler())  # a bad file gets one message: ours
 
 
 def decode(source: Path | Image.Image) -> Image.Image:
-    """The picture, upright, in mode L, RGB or RGBA. A large JPEG file comes out smaller."""
+    """Return the picture, upright, in mode L, RGB or RGBA. A large JPEG file comes out smaller."""
     try:
-        if isinstance(source, Image.Image):
-            return eight_bits(upright(source, is_callers=True))
-        with source.open("rb") as file, warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # odd metadata does no harm, and the size is checked
-            if file.peek()[4:12] in HEIC_SIGNS:
-                importlib.import_module("pillow_heif").register_heif_opener()
-            picture = Image.open(file)
-            shrink = max(1, min(max(picture.size) // DRAFT_SIDE, *picture.size))
-            picture.draft(None, (picture.width // shrink, picture.height // shrink))
-            if picture.format == "TIFF" and getattr(picture, "is_animated", False):
-                print(f"{source}: of its pages, only the first was read.", file=sys.stderr)
-            return eight_bits(upright(picture, is_callers=False))
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # odd metadata does no harm, and we check the size
+            if isinstance(source, Image.Image):
+                check_pixel_count(source)
+                picture = source.copy()  # the caller's own stays as it is
+            else:
+                picture = load_file(source)
+            # A camera stores its pixels as the sensor saw them, with a note of how it was held.
+            with suppress(Exception):  # that note may be unreadable
+                ImageOps.exif_transpose(picture, in_place=True)
+        return in_eight_bits(picture)
     except ImportError as error:
         raise Problem("HEIC needs `pip install pillow-heif`. Or export it as JPEG.") from error
     except Image.DecompressionBombError as error:
@@ -46,21 +45,33 @@ def decode(source: Path | Image.Image) -> Image.Image:
         raise Problem("it is not a picture, or is damaged. Save it as PNG or JPEG.") from error
 
 
-def upright(picture: Image.Image, is_callers: bool) -> Image.Image:
-    """A camera stores its pixels as the sensor saw them, with a note of how it was held."""
+def load_file(path: Path) -> Image.Image:
+    with path.open("rb") as file:
+        if file.peek()[4:12] in HEIC_TYPES:
+            importlib.import_module("pillow_heif").register_heif_opener()
+        picture = Image.open(file)
+        width, height = picture.size
+        shrink = min(max(width, height) // SHRUNK_JPEG_SIDE, width, height)
+        if shrink > 1:
+            picture.draft(mode=None, size=(width // shrink, height // shrink))
+        if picture.format == "TIFF" and getattr(picture, "is_animated", False):
+            print(f"{path}: of its pages, only the first was read.", file=sys.stderr)
+        check_pixel_count(picture)
+        picture.load()
+        return picture
+
+
+def check_pixel_count(picture: Image.Image) -> None:
     if picture.width * picture.height > MOST_PIXELS:
         raise Image.DecompressionBombError
-    picture.load()
-    picture = picture.copy() if is_callers else picture
-    with suppress(Exception):  # a note that cannot be read, or written back
-        ImageOps.exif_transpose(picture, in_place=True)
-    return picture
 
 
-def eight_bits(picture: Image.Image) -> Image.Image:
-    if picture.mode[0] in "IF":  # 16 bits or more, which convert() would clip to white
-        values = np.nan_to_num(np.asarray(picture, np.float32)).clip(0)
-        white = min((white for white in WHITES if white >= values.max()), default=values.max())
+def in_eight_bits(picture: Image.Image) -> Image.Image:
+    """Return it with one byte for each grey or colour, and one for its opacity if it has any."""
+    if picture.mode.startswith(("I", "F")):  # 16 bits or more, which convert() would clip to white
+        values = np.nan_to_num(np.asarray(picture, np.float32)).clip(min=0)
+        brightest = values.max()
+        white = min((white for white in USUAL_WHITES if white >= brightest), default=brightest)
         return Image.fromarray(np.rint(values / white * 255).astype(np.uint8))
     if picture.has_transparency_data:
         return picture.convert("RGBA")
@@ -68,12 +79,23 @@ def eight_bits(picture: Image.Image) -> Image.Image:
 
 
 def on_paper(picture: Image.Image) -> Image.Image:
-    """Fill what is transparent: like the rest if that is a page, unlike it if it is only ink."""
+    """Return it with its transparent parts filled in.
+
+    If the rest is a page, they get its mean shade. If the rest is only ink, they get the opposite.
+    """
     if picture.mode != "RGBA":
         return picture
-    grey = np.asarray(picture.convert("L"))[::2, ::2]
+    grey = np.asarray(picture.convert("L"))[::2, ::2]  # every second pixel is enough
     opacity = np.asarray(picture.getchannel("A"))[::2, ::2] / 255
-    shade = round(np.average(grey, weights=opacity + 1e-9))
+    shade = round(np.average(grey, weights=opacity + 1e-9))  # the weights must not all be 0
     if opacity.mean() < PAGE_OPACITY:
         shade = 255 if shade < 128 else 0
-    return Image.alpha_composite(Image.new("RGBA", picture.size, (shade,) * 3), picture)
+    paper = Image.new("RGBA", picture.size, color=(shade, shade, shade))
+    return Image.alpha_composite(paper, picture)
+
+
+def squeezed(picture: Image.Image, shape: tuple[int, ...]) -> Array:
+    """Return the whole picture in grey, stretched or squeezed to this height and width."""
+    height, width = shape
+    grey = on_paper(picture).convert("L")
+    return np.asarray(grey.resize((width, height)))

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from neural_network import Problem
 
-LONGEST_TURN = 5  # seconds: a turn takes a moment, so an older lock is that of a run that died
+STALE_LOCK_AGE = 5  # seconds: saving takes a moment, so an older lock is that of a run that died
 
 
 def require_writable(folder: Path) -> None:
@@ -24,7 +24,7 @@ def require_writable(folder: Path) -> None:
 
 
 def numbered(path: Path, is_taken: Callable[[Path], bool] = os.path.lexists) -> Path:
-    """The first of name-1, name-2, ... that is free."""
+    """Return the first of name-1, name-2, ... that is free."""
     names = (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(1))
     return next(name for name in names if not is_taken(name))
 
@@ -39,15 +39,15 @@ def is_held_open(path: Path) -> bool:
 
 
 @contextmanager
-def turn_at(path: Path) -> Iterator[None]:
-    """Runs that save the same file take turns: only one can create its lock."""
+def locked(path: Path) -> Iterator[None]:
+    """Wait until no other run is saving this file. Only one at a time can create its lock."""
     lock = path.with_name(f"{path.name}.lock")
-    for _ in range(10_000):
+    for _ in range(10_000):  # about 20 seconds in all
         with suppress(OSError):
             lock.mkdir()
             break
         with suppress(OSError):  # it may have gone already
-            if time.time() - lock.stat().st_mtime > LONGEST_TURN:
+            if time.time() - lock.stat().st_mtime > STALE_LOCK_AGE:
                 break
         time.sleep(0.002)
     try:

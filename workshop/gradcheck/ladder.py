@@ -1,195 +1,162 @@
 """A ladder of small cases, each adding one thing. The first to fail names the cause."""
 
-import copy
-import traceback
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
 
 import numpy as np
 
 import neural_network as nn
-from neural_network import Array, Data, Network, Problem, Settings
+from neural_network import Problem, Settings
 from workshop.datasets import load_data
-from workshop.gradcheck import slopes
-from workshop.gradcheck.slopes import TOLERANCE, Case, Comparison
+from workshop.gradcheck.cases import Case, Fault, gradients_of, named_parameters, new_case
+from workshop.gradcheck.faults import (
+    activation_fault,
+    check_dropout,
+    check_l2,
+    check_update,
+    loss_fault,
+)
+from workshop.gradcheck.slopes import TOLERANCE, Comparison, compare_array
 
-CLASSES, BATCH = 3, 8  # no two sizes are alike, so a transposed array cannot fit
-
-
-# Each rung: its name, what it adds to those below, and the likely cause if it fails.
-# fmt: off
-RUNGS: list[tuple[str, dict[str, Any], str]] = [
-    ("one example, no hidden layer", dict(hidden=[], dropout=0, l2=0, init_scale=None, seed=0),
-     "A weight's slope is its input times its unit's error, and a bias's is that error."),
-    ("a batch", {},
-     "The loss is a mean: add the slopes up over the examples, and divide by their number."),
-    ("a hidden layer", dict(hidden=[7]),
-     "In backward(), the error goes back through the weights and the activation's slope."),
-    ("a second hidden layer", dict(hidden=[7, 6]),
-     "Each layer must use its own weights, inputs and sums: check the indices."),
-    ("dropout", dict(dropout=0.3),
-     "All is right but for dropout: multiply the error by the mask that forward() used there."),
-    ("L2", dict(l2=0.1),
-     "The penalty in total_loss() adds l2 times a weight to its slope, and 0 to a bias's."),
-]
-# fmt: on
+# No two sizes in a small case are alike, so that a transposed array cannot fit.
+CLASSES = 3
+BATCH = 8
+REAL_EXAMPLES = 4  # the last rung takes this many from the training data
 
 
-def ladder() -> Iterator[tuple[str, Settings, str]]:
-    settings = Settings(activation=next(iter(nn.ACTIVATIONS)), loss=next(iter(nn.LOSSES)))
-    for name, change, advice in RUNGS:
-        yield name, (settings := settings._replace(**change)), advice
+class Rung(NamedTuple):
+    name: str
+    settings: Settings
+    advice: str  # the likely cause, if its gradient is wrong
+    shape_advice: str = ""  # a further line, if backward() fails or returns the wrong shapes
+    examples: int = BATCH
+    extra_check: Callable[[Case], None] | None = None  # for what a right gradient does not prove
+
+
+def ladder() -> list[Rung]:
+    """Return the rungs from the bottom up. Each keeps the settings of the one below."""
+    first_activation, *_ = nn.ACTIVATIONS
+    first_loss, *_ = nn.LOSSES
+    settings = Settings(activation=first_activation, loss=first_loss)
+    settings = settings._replace(hidden=[], dropout=0, l2=0, init_scale=None, seed=0)
+    advice = "A weight's slope is its input times its unit's error, and a bias's is that error."
+    rungs = [Rung("one example, no hidden layer", settings, advice, examples=1)]
+
+    advice = "The loss is a mean: add the slopes up over the examples, and divide by their number."
+    rungs.append(Rung("a batch", settings, advice))
+
+    settings = settings._replace(hidden=[7])
+    advice = "In backward(), the error goes back through the weights and the activation's slope."
+    rungs.append(Rung("a hidden layer", settings, advice))
+
+    settings = settings._replace(hidden=[7, 6])
+    advice = "Each layer must use its own weights, inputs and sums: check the indices."
+    rungs.append(Rung("a second hidden layer", settings, advice))
+
+    settings = settings._replace(dropout=0.3)
+    advice = (
+        "All is right but for dropout: multiply the error by the mask that forward() used there."
+    )
+    shape_advice = "\nAll is right but for dropout: a layer's mask has the shape of its sums."
+    rungs.append(Rung("dropout", settings, advice, shape_advice, extra_check=check_dropout))
+
+    settings = settings._replace(l2=0.1)
+    advice = "The penalty in total_loss() adds l2 times a weight to its slope, and 0 to a bias's."
+    rungs.append(Rung("L2", settings, advice, extra_check=check_l2))
+
     advice = "Its own slope is right: check that backward() takes it from the table, at the sums."
     for name in nn.ACTIVATIONS:
-        yield f"the activation {name}", settings._replace(activation=name), advice
+        rungs.append(Rung(f"the activation {name}", settings._replace(activation=name), advice))
     for name in nn.LOSSES:
-        yield f"the loss {name}", settings._replace(loss=name), advice
+        rungs.append(Rung(f"the loss {name}", settings._replace(loss=name), advice))
+    return rungs
 
 
-def check_gradients(in_force: Settings) -> None:
-    data, _ = load_data(in_force)
+def check_gradients(settings: Settings) -> None:
+    """Climb the small cases, then each optimizer, and last the run's own settings and data."""
+    data, _ = load_data(settings)
     print("Each rung adds one thing, and compares backward()'s slopes with measured ones.")
-    worst, rng = 0.0, np.random.default_rng(0)
-    for number, (name, settings, advice) in enumerate(ladder()):
-        # As many features as the data has, since an edited first layer may depend on that.
-        inputs = rng.normal(size=(BATCH if number else 1, data.training.inputs.shape[1]))
-        labels = rng.integers(CLASSES, size=len(inputs))
-        case = new_case(inputs, labels, data._replace(names=[""] * CLASSES), settings)
-        worst = max(worst, climb(name, case, advice))
-        print(f"ok  {name}")
-    for name in nn.OPTIMIZERS:
-        check_update(case._replace(settings=case.settings._replace(optimizer=name)))
-        print(f"ok  one update, with {name}")
+    rng = np.random.default_rng(0)
+    _, features = data.training.inputs.shape  # an edited first layer may depend on their number
+    small_data = data._replace(names=[""] * CLASSES)
+    errors = []
+    for rung in ladder():
+        inputs = rng.normal(size=(rung.examples, features))
+        labels = rng.integers(CLASSES, size=rung.examples)
+        case = new_case(inputs, labels, small_data, rung.settings)
+        with stopping_on(rung.name):
+            errors.append(climb(rung, case))
+        print(f"ok  {rung.name}")
 
-    inputs, labels = nn.select(data.training, slice(4))
-    case = new_case(nn.normalize(inputs, data.scaling), labels, data, in_force)
-    nn.print_summary(case.network, data, in_force)
+    for optimizer in nn.OPTIMIZERS:  # on the last of the small cases
+        name = f"one update, with {optimizer}"
+        with stopping_on(name):
+            check_update(case.with_settings(optimizer=optimizer))
+        print(f"ok  {name}")
+
+    inputs, labels = nn.select(data.training, slice(REAL_EXAMPLES))
+    case = new_case(nn.normalize(inputs, data.scaling), labels, data, settings)
+    nn.print_summary(case.network, data, settings)
     advice = "The small cases pass, so look at what these settings add, such as one of your own."
-    worst = max(worst, climb("the settings in force", case, advice, show_slopes=True))
-    print(f"Worst relative error: {worst:.1e}")
+    rung = Rung("the settings in force", settings, advice)
+    with stopping_on(rung.name):
+        errors.append(climb(rung, case, show_slopes=True))
+    print(f"Worst relative error: {max(errors):.1e}")
     print(f"The gradients are right: every relative error is under {TOLERANCE:.0e}.")
 
 
-def new_case(inputs: Array, labels: Array, data: Data, settings: Settings) -> Case:
-    """In float64, with no array left constant: zeros put sums on a kink, and ones hide a factor."""
-    rng = np.random.default_rng(settings.seed)
-    network = nn.new_network(nn.layer_sizes(data, settings), settings, rng)
-    for i, layer in enumerate(network):
-        arrays = {name: part for name, part in layer._asdict().items() if np.ndim(part)}
-        for name, part in arrays.items():
-            arrays[name] = part + rng.normal(0, 0 if np.ptp(part) else 0.1, part.shape)
-        network[i] = layer._replace(**arrays)
-    masks = nn.dropout_masks(len(inputs), settings, rng)
-    targets = nn.one_hot(labels, len(data.names)).astype(float)
-    return Case(network, inputs.astype(float), targets, masks, settings)
+@contextmanager
+def stopping_on(rung_name: str) -> Iterator[None]:
+    """Make any Fault into a message for the user, which names the rung."""
+    try:
+        yield
+    except Fault as fault:
+        raise Problem(f'Stopped on the rung "{rung_name}".\n{fault}') from fault
 
 
-def climb(rung: str, case: Case, advice: str, show_slopes: bool = False) -> float:
-    """Return the worst relative error, or stop with the cause."""
-    cause = slopes.loss_fault(case.settings.loss)
-    if case.settings.hidden:
-        cause = cause or slopes.activation_fault(case.settings.activation)
-    if rung == "dropout" and (fault := dropout_fault(case)):
-        raise failure(rung, fault)
-    if rung == "L2" and case.loss() <= case._replace(settings=case.settings._replace(l2=0)).loss():
-        raise failure(rung, "The L2 penalty should raise total_loss(), and it does not.")
-    gradients = nn.parameters(gradients_of(case, rung, cause))
-    arrays = zip(named_parameters(case.network).items(), gradients)
-    results = {name: slopes.compare_array(case, values, each) for (name, values), each in arrays}
-    worst = max(float(result.errors.max()) for result in results.values())
-    wrong = {key: result for key, result in results.items() if not result.errors.max() < TOLERANCE}
+def climb(rung: Rung, case: Case, show_slopes: bool = False) -> float:
+    """Return the worst relative error of the case's slopes, or stop with the cause."""
+    table_fault = loss_fault(case.settings.loss)  # a wrong slope in LOSSES or ACTIVATIONS
+    if case.settings.hidden and not table_fault:
+        table_fault = activation_fault(case.settings.activation)
+    if rung.extra_check:
+        rung.extra_check(case)
+    try:
+        gradients = nn.parameters(gradients_of(case))
+    except Fault as fault:
+        raise Fault(table_fault or f"{fault}{rung.shape_advice}") from fault
+
+    results = {}
+    for (key, values), slopes in zip(named_parameters(case.network).items(), gradients):
+        results[key] = compare_array(case, values, slopes)
+    worst = max(result.worst_error for result in results.values())
+    wrong = {key: result for key, result in results.items() if result.worst_error >= TOLERANCE}
     if wrong or show_slopes:
         print_slopes(results)
     if wrong:
         print(f"Worst relative error: {worst:.1e}")
-        layers = ", ".join(dict.fromkeys(f"layer {i}" for i, _ in wrong))
-        cause = cause or common_factor(list(wrong.values())) + advice
-        raise Problem(f'Wrong gradient in {layers}, on the rung "{rung}".\n{cause}')
-    if cause:  # it is wrong only for values that this small network never reached
-        raise failure(rung, cause)
+        layers = ", ".join(sorted({f"layer {i}" for i, _ in wrong}))
+        cause = table_fault or f"{common_factor(wrong.values())}{rung.advice}"
+        raise Problem(f'Wrong gradient in {layers}, on the rung "{rung.name}".\n{cause}')
+    if table_fault:  # it is wrong only for values that this small network never reached
+        raise Fault(table_fault)
     return worst
 
 
-def named_parameters(network: Network) -> dict[tuple[int, str], Array]:
-    """Each array that is learned, under its layer's number and its own name."""
-    names: dict[int, tuple[int, str]] = {}
-    for i, layer in enumerate(network):
-        names |= {id(values): (i, name) for name, values in layer._asdict().items()}
-    return {names[id(values)]: values for values in nn.parameters(network)}
-
-
-def failure(rung: str, cause: str) -> Problem:
-    return Problem(f'Stopped on the rung "{rung}".\n{cause}')
-
-
-def gradients_of(case: Case, rung: str, known_cause: str | None = None) -> Network:
-    """What backward() returns, once it is known to have the network's shape."""
-    network, inputs, targets, masks, settings = copy.deepcopy(case)  # it may change what it gets
-    trace = nn.forward(network, inputs, masks, settings)
-    wanted = shapes_in(network)
-    want = f"It should return a list with a Layer of slopes for each layer, of shapes {wanted}."
-    try:
-        gradients = nn.backward(network, trace, targets, masks, settings)
-    except Exception as error:
-        frame = traceback.extract_tb(error.__traceback__)[:2][-1]  # the one in backward()
-        cause = f"backward() fails at line {frame.lineno}: {frame.line}\n{error!r}\n{want}"
-        if rung == "dropout":
-            cause += "\nAll is right but for dropout: a layer's mask has the shape of its sums."
-        raise failure(rung, known_cause or cause) from error
-    if shapes_in(gradients) != wanted:
-        raise failure(rung, f"backward() returned {shapes_in(gradients) or 'nothing'}. {want}")
-    return gradients
-
-
-def shapes_in(result: Any) -> Any:
-    if isinstance(result, list | tuple):
-        return (list if isinstance(result, list) else tuple)(shapes_in(item) for item in result)
-    return getattr(result, "shape", result)
-
-
-def dropout_fault(case: Case) -> str | None:
-    """A gradient can be right for masks that are wrong."""
-    settings, count = case.settings, 20_000
-    masks = nn.dropout_masks(count, settings, np.random.default_rng(0))
-    if not masks or any(np.shape(mask)[:1] != (count,) for mask in masks):
-        return f"dropout_masks() should give masks of {count} rows, not {shapes_in(masks)}."
-    for mask in masks:
-        if abs((share := np.mean(mask == 0)) - settings.dropout) > 0.01:
-            return f"At dropout {settings.dropout}, dropout_masks() drops {share:.0%} of the units."
-        if abs(mask.mean() - 1) > 0.02:
-            return f"A mask should average 1, not {mask.mean():.2f}: divide it by the share kept."
-    is_used = case.loss() != case._replace(masks=[]).loss()
-    return None if is_used else "The masks change nothing: forward() should multiply by them."
-
-
-def check_update(case: Case) -> None:
-    """A small step must beat no step: that leaves room for an update that also shrinks weights."""
-    rung = f"one update, with {case.settings.optimizer}"
-    gradients, results = nn.parameters(gradients_of(case, rung)), []
-    for rate in (0.0, 1e-4):
-        trial = copy.deepcopy(case)
-        memories = [nn.Memory(values) for values in nn.parameters(trial.network)]
-        nn.update(trial.network, gradients_of(trial, rung), memories, rate, trial.settings)
-        results.append(nn.parameters(trial.network))
-    names = named_parameters(case.network)
-    for (i, name), gradient, still, moved in zip(names, gradients, *results):
-        rise = np.vdot(gradient, moved - still)  # of the loss, through this array alone
-        if not rise < 0 and np.abs(gradient).max() > TOLERANCE:
-            fault = "uphill: the loss should have fallen. Subtract the optimizer's direction"
-            fault = fault if rise else "nowhere. Change each array in place, as -= does"
-            raise failure(rung, f"update() moved the {name} of layer {i} {fault}.")
-
-
-def common_factor(results: list[Comparison]) -> str:
-    claimed, measured, _ = map(np.concatenate, zip(*results))
+def common_factor(results: Collection[Comparison]) -> str:
+    """Return a sentence if all these slopes are off by the same factor, and otherwise no text."""
+    claimed = np.concatenate([result.claimed for result in results])
+    measured = np.concatenate([result.measured for result in results])
     factor = claimed[0] / measured[0]
-    is_common = np.isfinite(factor) and np.allclose(claimed, factor * measured, rtol=1e-4)
-    return f"The wrong slopes are all {factor:.4g} times what they should be. " if is_common else ""
+    if np.isfinite(factor) and np.allclose(claimed, factor * measured, rtol=1e-4):
+        return f"The wrong slopes are all {factor:.4g} times what they should be. "
+    return ""
 
 
 def print_slopes(results: dict[tuple[int, str], Comparison]) -> None:
     print(f"{'':26}{'backward()':>17}{'measured':>17}{'relative error':>16}")
-    for (layer, part), (claimed, measured, errors) in results.items():
+    for (layer, array_name), (claimed, measured, errors) in results.items():
         for which, i in (("steepest", 0), ("worst", errors.argmax())):
             numbers = f"{claimed[i]:17.9g}{measured[i]:17.9g}{errors[i]:16.1e}"
-            print(f"layer {layer} {part:9}{which:9}{numbers}")
+            print(f"layer {layer} {array_name:9}{which:9}{numbers}")

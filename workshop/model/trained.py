@@ -11,7 +11,7 @@ import numpy as np
 
 import neural_network as nn
 from neural_network import Array, Examples, Network, Problem, Run, Settings
-from workshop.datasets.arrays import paper_shades
+from workshop.datasets.arrays import border_shades
 from workshop.datasets.dataset import as_labels
 from workshop.disk.script_text import code_fingerprint
 from workshop.settings import ARRAYS, full_path
@@ -34,6 +34,14 @@ class Model(NamedTuple):  # docs/reference.md describes each part, under "The mo
     scored_network: Network  # a copy of the weights that the accuracies and the probe belong to
     columns: tuple[str, ...] = ()
 
+    @property
+    def takes_images(self) -> bool:  # as opposed to the rows of a table
+        return len(self.shape) == 2
+
+    @property
+    def class_names(self) -> list[str]:
+        return [str(label) for label in self.classes]
+
     def __repr__(self) -> str:
         network = nn.describe(self.network, self.shape)
         if math.isnan(self.test_accuracy) or not same_weights(self.network, self.scored_network):
@@ -45,29 +53,38 @@ def same_weights(one: Network, other: Network) -> bool:
     """Whether every array of every layer is the same in both."""
     arrays = list(chain(*one))
     other_arrays = list(chain(*other))
-    return len(arrays) == len(other_arrays) and all(map(np.array_equal, arrays, other_arrays))
+    if len(arrays) != len(other_arrays):
+        return False
+    return all(map(np.array_equal, arrays, other_arrays))
 
 
 def model_of(run: Run, from_folders: bool) -> Model:
-    data, settings = run.data, run.settings
-    source = ARRAYS if settings.data == ARRAYS else full_path(settings.data)
+    data = run.data
+    settings = run.settings
+    if settings.data != ARRAYS:
+        settings = settings._replace(data=full_path(settings.data))
     held_out = data.validation if settings.validation else data.test
-    fingerprints = {"validation": fingerprint(data.validation), "test": fingerprint(data.test)}
-    paper = paper_shades(data.training.inputs, data.shape)
+    _, validation_accuracy = nn.evaluate(run.network, held_out, data, settings)
+    fingerprints = {
+        "validation": fingerprint(data.validation),
+        "test": fingerprint(data.test),
+        "code": code_fingerprint(),
+    }
+    paper = border_shades(data.training.inputs, data.shape)
     model = Model(
         network=run.network,
-        settings=settings._replace(data=source),
+        settings=settings,
         shape=data.shape,
         scaling=data.scaling,
         classes=as_labels(data.names),
         curves=run.curves,
-        validation_accuracy=float(nn.evaluate(run.network, held_out, data, settings)[1]),
+        validation_accuracy=float(validation_accuracy),
         test_accuracy=float(run.test_accuracy),
         brightest=float(data.training.inputs.max()),
         paper=np.array([paper.min(), paper.max()]),
         from_folders=from_folders,
         probe=np.zeros((0, len(data.names))),
-        fingerprints=fingerprints | {"code": code_fingerprint()},
+        fingerprints=fingerprints,
         scored_network=copy.deepcopy(run.network),
     )
     with suppress(Exception):  # the run must be saved, whatever an edit makes of the probe
@@ -76,6 +93,7 @@ def model_of(run: Run, from_folders: bool) -> Model:
 
 
 def fingerprint(examples: Examples) -> str:
+    """Return a short hash that changes with any of the inputs or labels."""
     digest = hashlib.sha256(np.ascontiguousarray(examples.inputs).data)
     digest.update(examples.labels.astype(np.int64).tobytes())
     return digest.hexdigest()[:16]
@@ -87,11 +105,11 @@ def made_up_examples(model: Model) -> Array:
     ramp = np.linspace(0, 1, features)
     squares = np.arange(1, features + 1) ** 2
     noise = np.sin(np.outer([1, 2, 3], squares))
-    if len(model.shape) == 1:
-        noise *= 3  # a table's features lie within about three standard deviations
+    if model.takes_images:
+        noise = noise.clip(min=0) ** 4  # a picture is mostly paper
+        noise *= [[1], [0.7], [0.4]]  # its ink may be strong or faint
     else:
-        noise = noise.clip(min=0) ** 4  # a picture is mostly paper,
-        noise *= [[1], [0.7], [0.4]]  # and its ink may be strong or faint
+        noise *= 3  # a table's features lie within about three standard deviations
     offset, divisor = model.scaling
     return np.vstack([ramp, noise]) * divisor + offset
 
@@ -137,7 +155,7 @@ def require_usable(model: Model, name: str = "The model") -> None:
 
 
 def class_scores(model: Model, inputs: Array) -> Array:
-    """(examples, classes): how sure the model is of each class, from 0 to 1."""
+    """Return (examples, classes): how sure the model is of each class, from 0 to 1."""
     return nn.LOSSES[model.settings.loss].scores(outputs_for(model, inputs))
 
 
@@ -146,7 +164,8 @@ def answers(model: Model, inputs: Array) -> Array:
 
 
 def outputs_for(model: Model, inputs: Array) -> Array:
-    if not len(rows := inputs.reshape(-1, math.prod(model.shape))):
+    rows = inputs.reshape(-1, math.prod(model.shape))
+    if not rows.size:
         return np.zeros((0, len(model.classes)))
     with np.errstate(all="ignore"):
         return nn.outputs_for(model.network, rows, model.scaling, model.settings)

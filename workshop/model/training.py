@@ -1,6 +1,6 @@
 """Runs the script's main() for the command and for fit(), with advice before and after."""
 
-from typing import Any
+import math
 
 import numpy as np
 
@@ -13,38 +13,58 @@ from workshop.settings import BUILT_IN, PRESETS
 # The learning rates that suit MNIST at these batch sizes. Between them, the rate is interpolated.
 BATCH_SIZES = (1, 16, 128)
 RATES = {"sgd": (0.02, 0.2, 0.5), "momentum": (0.02, 0.4, 2), "adam": (0.001, 0.005, 0.01)}
-FAR = 4.5  # a rate this many times too high or too low costs whole points of accuracy
+RATE_MARGIN = 4.5  # a rate this many times too high or too low costs whole points of accuracy
+GUESSING_MARGIN = 0.05  # an accuracy must beat guessing by this share, to count as learning
 
 
-def train_model(settings: Settings, preset: Any, data: Data, in_folders: bool) -> tuple[Run, Model]:
-    if settings.data in PRESETS and settings.data in BUILT_IN and preset != settings.data:
+def train_model(
+    settings: Settings, preset: str | None, data: Data, from_folders: bool
+) -> tuple[Run, Model]:
+    has_own_preset = settings.data in PRESETS and settings.data in BUILT_IN
+    if has_own_preset and preset != settings.data:
         print(f"For settings that suit this data, use --preset {settings.data}.")
     elif settings.optimizer in RATES and settings.normalize:
-        advise_on_rate(settings, PRESETS.get(preset, {}))
+        advise_on_rate(settings, preset)
     # The script reports an overflow, once and in plain words, so NumPy need not.
     with threads_for(settings.batch_size), np.errstate(all="ignore"):
         run = nn.main(settings, data)
-        return run, model_of(run, in_folders)
+        return run, model_of(run, from_folders)
 
 
-def advise_on_rate(settings: Settings, preset: dict[str, Any]) -> None:
-    def usual(batch_size: float) -> float:
-        logs = np.log(RATES[settings.optimizer])
-        return float(np.exp(np.interp(np.log(batch_size), np.log(BATCH_SIZES), logs)))
+def usual_rate(optimizer: str, batch_size: int) -> float:
+    """Return the rate that suits MNIST. Rates grow by factors, so this works on logarithms."""
+    log_rates = np.log(RATES[optimizer])
+    log_rate = np.interp(math.log(batch_size), np.log(BATCH_SIZES), log_rates)
+    return math.exp(log_rate)
 
-    rates = [usual(settings.batch_size)]
-    if preset.get("optimizer") == settings.optimizer:  # it was tuned for its own data
-        rates.append(rates[0] * preset["learning_rate"] / usual(preset["batch_size"]))
-    if not min(rates) / FAR < settings.learning_rate < max(rates) * FAR:
-        way = "high" if settings.learning_rate > rates[-1] else "low"
-        case = f"{settings.optimizer} at batch size {settings.batch_size}"
-        print(f"The learning rate is likely too {way} for {case}: try {rates[-1]:.1g}.")
+
+def advise_on_rate(settings: Settings, preset: str | None) -> None:
+    """Print a rate to try, if this one is far from both MNIST's and the preset's."""
+    for_mnist = usual_rate(settings.optimizer, settings.batch_size)
+    advised = for_mnist
+    tuned = PRESETS[preset] if preset else {}
+    if tuned.get("optimizer") == settings.optimizer:  # its data may want more or less than MNIST
+        advised *= tuned["learning_rate"] / usual_rate(settings.optimizer, tuned["batch_size"])
+    lowest, highest = sorted([for_mnist, advised])
+    case = f"{settings.optimizer} at batch size {settings.batch_size}"
+    if settings.learning_rate <= lowest / RATE_MARGIN:
+        print(f"The learning rate is likely too low for {case}: try {advised:.1g}.")
+    if settings.learning_rate >= highest * RATE_MARGIN:
+        print(f"The learning rate is likely too high for {case}: try {advised:.1g}.")
+
+
+def is_guessing(run: Run) -> bool:
+    """Whether it hardly beats the commonest class in training, or a blind guess in the test."""
+    labels = run.data.training.labels
+    commonest_share = np.bincount(labels).max() / labels.size
+    least_in_training = commonest_share + GUESSING_MARGIN * (1 - commonest_share)
+    least_in_test = 1 / len(run.data.names) + GUESSING_MARGIN
+    training_accuracy = run.curves[-1, nn.TRAINING_ACCURACY]
+    return training_accuracy < least_in_training or run.test_accuracy < least_in_test
 
 
 def warn_if_poor(run: Run, model: Model) -> None:
-    commonest = np.bincount(run.data.training.labels).max() / len(run.data.training.labels)
-    learned_nothing = run.curves[-1, 2] < 0.95 * commonest + 0.05
-    if learned_nothing or run.test_accuracy < 1 / len(run.data.names) + 0.05:
+    if is_guessing(run):
         print("That is no better than guessing. The likely causes are inputs that do not show the")
         print("class or were not normalized, a learning rate that is far too high or too low, or")
         print("too simple a network. If you changed the maths, run --gradcheck.")

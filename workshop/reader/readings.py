@@ -1,6 +1,7 @@
 """Makes sure that a model can read, and then has it read a picture."""
 
 from functools import cache
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,7 @@ from PIL import Image
 
 import neural_network as nn
 from neural_network import Array, Problem
-from workshop.datasets.folders import prepare
+from workshop.disk.pictures import squeezed
 from workshop.model.trained import Model, answers, class_scores, require_usable
 from workshop.reader.judge import OTHER
 from workshop.reader.lines import spaces_before
@@ -17,10 +18,13 @@ from workshop.reader.page import as_page, find_lines
 from workshop.reader.signs import sign_score
 
 DIGITS = list("0123456789")
-PASS_MARK = 0.5  # of ten digits, a model that cannot read gets about 0.1, and a poor one 0.7
+CHECK_SIZE = 1000  # a model is tried on this many of MNIST's test digits
+# A model may get this share of them wrong for each digit that it knows beyond the first. That is
+# half of them for ten digits, and 6% for two, which can be told apart by luck.
+MISTAKES_PER_DIGIT = 0.5 / 9
 SURE = 0.8  # under this score, a single answer comes with the runner-up
 UNREAD = "? marks something that is not one digit: a letter, a sign, or digits that run together."
-read_once = cache(nn.read_mnist)
+read_mnist_once = cache(nn.read_mnist)
 
 
 class Character(NamedTuple):
@@ -39,15 +43,17 @@ class Reading(NamedTuple):
 
     @property
     def least_sure(self) -> Character:
-        return min((each for line in self.lines for each in line), key=lambda each: each.score)
+        return min(chain.from_iterable(self.lines), key=lambda character: character.score)
 
     def __str__(self) -> str:
-        _, score, scores, *_ = self.least_sure
-        said = f"{self.text} ({score:.1%})"
-        if self.text not in self.names or score >= SURE:
-            return said
-        second = next(i for i in np.argsort(-scores, kind="stable") if self.names[i] != self.text)
-        return f"{said}, or perhaps {self.names[second]} ({scores[second]:.1%})"
+        character = self.least_sure
+        answer = f"{self.text} ({character.score:.1%})"
+        if self.text not in self.names or character.score >= SURE:
+            return answer
+        others = dict(zip(self.names, character.scores))
+        del others[self.text]
+        runner_up = max(others, key=lambda name: others[name])
+        return f"{answer}, or perhaps {runner_up} ({others[runner_up]:.1%})"
 
 
 class Reader(NamedTuple):
@@ -56,51 +62,103 @@ class Reader(NamedTuple):
     remark: str  # on how it did in its check
 
     def read(self, picture: Image.Image) -> Reading:
-        names = [str(name) for name in self.model.classes]
         if self.takes_whole:
-            image = prepare(picture, self.model.shape)
-            (scores,) = class_scores(self.model, image[None])
-            best, box = names[scores.argmax()], (0, 0, *picture.size)
-            whole = Character(best, float(scores.max()), scores, box, image)
-            return Reading(picture, [[whole]], best, names)
-        page = as_page(picture)
-        lines, texts = zip(*(self.read_line(marks, names) for marks in find_lines(page)))
-        return Reading(page, list(lines), " / ".join(texts), names)
-
-    def read_line(self, marks: list[Mark], names: list[str]) -> tuple[list[Character], str]:
-        """The model names each digit. The score is high only if the judge sees the same one."""
-        verdicts = [int(name) if name in DIGITS else OTHER for name in names]
-        line, images = [], as_trained(self.model, np.array([mark.image for mark in marks]))
-        for i, (mark, own) in enumerate(zip(marks, class_scores(self.model, images))):
-            scores, best = own * mark.chances[verdicts] * (not mark.sign), own.argmax()
-            score = float(sign_score(marks, i) if mark.sign else scores[best])
-            line.append(Character(mark.sign or names[best], score, scores, mark.box, mark.image))
-        spaces = spaces_before(marks) | any(len(each.text) > 1 for each in line)  # as in "2 plus 3"
-        return line, "".join(" " * int(gap) + each.text for gap, each in zip(spaces, line)).strip()
+            return read_whole(self.model, picture)
+        return read_page(self.model, picture)
 
 
-def as_trained(model: Model, digits: Array) -> Array:
-    """MNIST's paper is 0 and its ink 255. The model's own examples may have had other shades."""
-    paper, reach = model.scaling if model.settings.normalize else (0, model.brightest)
-    return paper + digits * np.float32(reach / 255)
+def read_whole(model: Model, picture: Image.Image) -> Reading:
+    image = squeezed(picture, model.shape)
+    (scores,) = class_scores(model, image)
+    answer = model.class_names[scores.argmax()]
+    box = (0, 0, picture.width, picture.height)
+    character = Character(answer, float(scores.max()), scores, box, image)
+    return Reading(picture, [[character]], answer, model.class_names)
+
+
+def read_page(model: Model, picture: Image.Image) -> Reading:
+    page = as_page(picture)
+    lines = []
+    texts = []
+    for marks in find_lines(page):
+        characters = read_marks(model, marks)
+        lines.append(characters)
+        texts.append(line_text(characters, marks))
+    return Reading(page, lines, " / ".join(texts), model.class_names)
+
+
+def read_marks(model: Model, marks: list[Mark]) -> list[Character]:
+    """Return a character for each mark of a line.
+
+    The model names each digit. The score is high only if the judge sees the same one.
+    """
+    names = model.class_names
+    judge_classes = [int(name) if name in DIGITS else OTHER for name in names]
+    images = np.array([mark.image for mark in marks])
+    all_model_scores = class_scores(model, in_training_shades(model, images))
+    characters = []
+    for i, (mark, model_scores) in enumerate(zip(marks, all_model_scores)):
+        if mark.sign:
+            text = mark.sign
+            scores = np.zeros_like(model_scores)
+            score = sign_score(marks, i)
+        else:
+            best = model_scores.argmax()
+            text = names[best]
+            scores = model_scores * mark.chances[judge_classes]
+            score = scores[best]
+        characters.append(Character(text, float(score), scores, mark.box, mark.image))
+    return characters
+
+
+def line_text(characters: list[Character], marks: list[Mark]) -> str:
+    texts = [character.text for character in characters]
+    if max(map(len, texts)) > 1:  # a class has a word for its name, as in "2 plus 3"
+        return " ".join(texts)
+    line = ""
+    for text, follows_gap in zip(texts, spaces_before(marks)):
+        if follows_gap:
+            line += " "
+        line += text
+    return line
+
+
+def in_training_shades(model: Model, digits: Array) -> Array:
+    """Return MNIST-like digits, whose paper is 0 and ink 255, in the model's own paper and ink."""
+    paper, contrast = model.scaling if model.settings.normalize else (0, model.brightest)
+    return paper + digits * np.float32(contrast / 255)
 
 
 def checked_reader(model: Model, name: str = "The model") -> Reader:
-    """A model that cannot read digits still gives confident answers, so try it on known ones."""
+    """Return a reader of digits if the model passes for one, or else one of whole pictures.
+
+    A model that cannot read digits still gives confident answers, so it is tried on known ones.
+    """
     require_usable(model, name)
-    known = np.intersect1d(model.classes.astype(str), DIGITS)
-    reason = "its classes are not digits" if model.shape == (28, 28) else "its inputs are not 28x28"
-    if model.shape == (28, 28) and len(known) > 1:
-        images, labels = read_once("t10k-images-idx3"), read_once("t10k-labels-idx1").astype(str)
-        rows = np.flatnonzero(np.isin(labels[:1000], known))
-        given = answers(model, as_trained(model, images[rows]))
-        accuracy = np.mean(given.astype(str) == labels[rows])
-        figure = f"{accuracy:.2%} right on {len(rows):,} of MNIST's test digits"
-        if accuracy >= 1 - PASS_MARK * (len(known) - 1) / 9:  # a few can be told apart by luck
-            return Reader(model, False, f" ({figure})")
-        reason = f"it is only {figure}"
+    known_digits = [digit for digit in DIGITS if digit in model.class_names]
+    if model.shape != (28, 28):
+        reason = "its inputs are not 28x28"
+    elif len(known_digits) < 2:
+        reason = "its classes are not digits"
+    else:
+        is_right = mnist_results(model, known_digits)
+        accuracy = is_right.mean()
+        result = f"{accuracy:.2%} right on {is_right.size:,} of MNIST's test digits"
+        pass_mark = 1 - MISTAKES_PER_DIGIT * (len(known_digits) - 1)
+        if accuracy >= pass_mark:
+            return Reader(model, takes_whole=False, remark=f" ({result})")
+        reason = f"it is only {result}"
     if not model.from_folders:
         causes = "Check for edited maths, too little training, or transposed or mislabelled images"
         advice = "Train it again without --predict or --draw, or use workshop.predict() in Python."
         raise Problem(f"{name} cannot read digits: {reason}. {causes}. {advice}")
-    return Reader(model, True, f", taking each picture whole: {reason}")
+    return Reader(model, takes_whole=True, remark=f", taking each picture whole: {reason}")
+
+
+def mnist_results(model: Model, digits: list[str]) -> Array:
+    """Return True or False for each of MNIST's first test digits that is among these."""
+    images = read_mnist_once("t10k-images-idx3")[:CHECK_SIZE]
+    labels = read_mnist_once("t10k-labels-idx1")[:CHECK_SIZE].astype(str)
+    is_known = np.isin(labels, digits)
+    given = answers(model, in_training_shades(model, images[is_known]))
+    return given.astype(str) == labels[is_known]
