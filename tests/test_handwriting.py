@@ -167,6 +167,16 @@ def test_lines_run_down_and_digits_across(read, write, kind):
     assert read(photo(paint(write(text, **options)), shadow=0.3)) == text
 
 
+@pytest.mark.parametrize("slope", [-0.3, 0.3])
+def test_a_sloping_line_carries_on_past_a_wide_gap(read, write, slope):
+    """Past the gap, the 4 is more than a digit's height above or below the 0."""
+    ink = write("308847", slope=slope)
+    inked_columns = ink.max(axis=0) > 0
+    starts = np.flatnonzero(inked_columns[1:] & ~inked_columns[:-1])
+    ink[:, starts[2] : starts[4]] = 0  # rub out both 8s
+    assert read(picture(paint(ink))) == "30 47"
+
+
 SURROUNDINGS = {
     "pale squares": lambda ink: photo(on_lines(ink, 170), shadow=0.2),
     "black squares": lambda ink: picture(on_lines(ink, 30, tilt=0)),
