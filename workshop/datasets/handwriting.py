@@ -1,4 +1,10 @@
-"""MNIST was written in the USA. This draws three styles of continental Europe onto its digits."""
+"""MNIST was written in the USA. This draws three styles of continental Europe onto its digits.
+
+A point is a complex number, x + iy, so that points can be added and turned. Since y runs down the
+page, a positive angle turns clockwise. Angles are in radians.
+"""
+
+import cmath
 
 import numpy as np
 from numpy.random import Generator
@@ -7,77 +13,174 @@ from PIL import Image, ImageDraw
 import neural_network as nn
 from neural_network import Array, Data, Settings
 
-SHARE = 0.33  # of the 1s, 7s and 9s
-ZOOM, MARGIN = 3, 12  # strokes are drawn on a larger page, so that they get smooth edges
+# This share of the 1s, 7s and 9s is restyled.
+SHARE = 0.33
+# A digit gets a margin of this many pixels, so that the new strokes have room.
+MARGIN = 12
+# It is then enlarged this many times, so that they get smooth edges.
+ZOOM = 3
+# A pixel with a higher shade than this, out of 255, is ink.
+INK_SHADE = 127
+# Below this share of a digit's ink there is only its stem, which shows how wide the pen was.
+SHARE_ABOVE_STEM = 0.85
+# The new strokes have this share of the stem's width.
+PEN_WIDTH = 0.85
+# They are at least this many enlarged pixels wide.
+MIN_PEN_PIXELS = 4
+# They are at most this many enlarged pixels wide.
+MAX_PEN_PIXELS = 10
+
+MNIST_SIDE = 28  # pixels, of a whole picture
+MNIST_DIGIT_SIDE = 20  # pixels, of the square that its ink fits in
+MNIST_CENTRE = 14  # the row and column of its centre of mass
 
 
 def load_handwriting(settings: Settings) -> Data:
-    """The test digits stay as they are."""
-    data, rng = nn.load_mnist(settings), np.random.default_rng(0)
-    for part in (data.training, data.validation):
-        restyle(part.inputs.reshape(-1, 28, 28), part.labels, rng)
+    """MNIST, with some training and validation digits restyled. The test digits are unchanged."""
+    data = nn.load_mnist(settings)
+    rng = np.random.default_rng(0)
+    for examples in (data.training, data.validation):
+        images = examples.inputs.reshape(-1, MNIST_SIDE, MNIST_SIDE)  # the same pixels, no copy
+        restyle(images, examples.labels, rng)
     return data
 
 
 def restyle(images: Array, labels: Array, rng: Generator) -> None:
+    """Add strokes, in place, to a random share of the 1s, 7s and 9s."""
     styles = {1: upstroke, 7: crossbar, 9: curl}
+    page_side = (MNIST_SIDE + 2 * MARGIN) * ZOOM
     for image, label in zip(images, labels):
         if label in styles and rng.random() < SHARE:
-            page = Image.fromarray(np.pad(image, MARGIN)).resize(((28 + 2 * MARGIN) * ZOOM,) * 2)
-            y, x = np.nonzero(np.asarray(page) > 127)
-            pen = np.median(np.bincount(y)[int(np.quantile(y, 0.85)) :]) * 0.85  # the stem's width
-            ink = x + 1j * y  # as complex numbers, points can be added and turned
-            for stroke in styles[label](ink, int(np.ptp(y)), rng):
+            padded = np.pad(image, pad_width=MARGIN)
+            page = Image.fromarray(padded).resize((page_side, page_side))
+            digit = Digit(page)
+            strokes = styles[label](digit, rng)
+            for stroke in strokes:
                 points = [(point.real, point.imag) for point in stroke]
-                ImageDraw.Draw(page).line(points, 255, int(np.clip(pen, 4, 10)), "curve")
-            image[:] = framed(page.point(lambda shade: 255 * (shade > 127)))
+                ImageDraw.Draw(page).line(points, fill=255, width=digit.pen_width, joint="curve")
+            image[:] = as_mnist_digit(ink_on(page))
 
 
-def stem_at(ink: Array, depth: float) -> complex:
-    """The middle of the ink at this depth, from 0 at the top to 1 at the bottom."""
-    distances = np.abs(ink.imag - ink.imag.min() - depth * np.ptp(ink.imag))
-    return complex(ink[distances < distances.min() + 2].mean())
+def ink_on(page: Image.Image) -> Array:
+    return np.asarray(page) > INK_SHADE
+
+
+class Digit:
+    """The measures of an enlarged digit, which say where the new strokes go."""
+
+    def __init__(self, page: Image.Image) -> None:
+        y, x = np.nonzero(ink_on(page))
+        self.points = x + 1j * y
+        self.rows_from_top = y - y.min()  # of each point
+        self.height = self.rows_from_top.max()
+
+        row_widths = np.bincount(y)
+        stem_start = int(np.quantile(y, q=SHARE_ABOVE_STEM))
+        stem_width = np.median(row_widths[stem_start:])
+        self.pen_width = int(np.clip(PEN_WIDTH * stem_width, MIN_PEN_PIXELS, MAX_PEN_PIXELS))
+
+    def stem_at(self, depth: float) -> complex:
+        """The middle of the ink at this depth, from 0 at the digit's top to 1 at its foot."""
+        rows_away = np.abs(self.rows_from_top - depth * self.height)
+        is_near = rows_away < rows_away.min() + 2  # the nearest few rows that have ink
+        return self.points[is_near].mean()
 
 
 def curve(start: complex, towards: complex, end: complex) -> Array:
-    along = np.linspace(0, 1, 10)
-    return (1 - along) ** 2 * start + 2 * along * (1 - along) * towards + along**2 * end
+    """Ten points on a Bezier curve, which sets out towards one point and then bends to its end."""
+    done = np.linspace(0, 1, num=10)
+    to_go = 1 - done
+    points = to_go**2 * start
+    points += 2 * done * to_go * towards
+    points += done**2 * end
+    return points
 
 
-def upstroke(ink: Array, height: float, rng: Generator) -> list[Array]:
-    """It must be steep, or the 1 becomes a 7. Some 1s also stand on a base."""
-    top, foot = stem_at(ink, 0.05), stem_at(ink, 0.97)
-    angle = min(np.angle(foot - top) + rng.uniform(0.4, 0.95), 2.65)
-    reach = height * rng.uniform(0.35, 1.2) * np.exp(1j * angle)
-    strokes = [curve(top, top + reach / 2 * np.exp(-1j * rng.uniform(-0.1, 0.45)), top + reach)]
-    base = height * rng.uniform(0.2, 0.4) * np.exp(1j * rng.normal(0, 0.08))
-    return strokes + [curve(foot - base, foot, foot + base)] * (rng.random() < 0.15)
+def upstroke(digit: Digit, rng: Generator) -> list[Array]:
+    """The strokes to add to a 1: an upstroke, and sometimes a base."""
+    top = digit.stem_at(depth=0.05)
+    foot = digit.stem_at(depth=0.97)
+
+    # The upstroke hangs from the top, to the left of the stem, and sags a little.
+    stem_angle = cmath.phase(foot - top)
+    angle = stem_angle + rng.uniform(0.4, 0.95)
+    angle = min(angle, 2.65)  # any nearer to level, which is pi, and the 1 would become a 7
+    length = digit.height * rng.uniform(0.35, 1.2)
+    sag = rng.uniform(-0.1, 0.45)
+    tip = top + cmath.rect(length, angle)  # rect() is a step of this length, at this angle
+    bend = top + cmath.rect(length / 2, angle - sag)
+    strokes = [curve(top, bend, tip)]
+
+    # The base is nearly level, with the foot in its middle.
+    half_length = digit.height * rng.uniform(0.2, 0.4)
+    tilt = rng.normal(0, 0.08)
+    half_base = cmath.rect(half_length, tilt)
+    has_base = rng.random() < 0.15
+    if has_base:
+        strokes.append(curve(foot - half_base, foot, foot + half_base))
+    return strokes
 
 
-def crossbar(ink: Array, height: float, rng: Generator) -> list[Array]:
-    """Some 7s also start with a tick."""
-    middle, start = stem_at(ink, rng.uniform(0.45, 0.72)), ink[(ink.real + ink.imag).argmin()] + 2j
-    left, right = height * rng.uniform(0.15, 0.45, 2) * np.exp(1j * rng.normal(-0.08, 0.12))
-    tick = start + height * np.array([0, complex(-rng.uniform(0, 0.35), rng.uniform(0.15, 0.5))])
-    return [curve(middle - left, middle, middle + right)] + [tick] * (rng.random() < 0.3)
+def crossbar(digit: Digit, rng: Generator) -> list[Array]:
+    """The strokes to add to a 7: a crossbar, and sometimes a tick where the 7 starts."""
+    # The bar crosses the stem about halfway down, and tends to rise to the right.
+    middle = digit.stem_at(depth=rng.uniform(0.45, 0.72))
+    left_length, right_length = digit.height * rng.uniform(0.15, 0.45, size=2)
+    tilt = rng.normal(-0.08, 0.12)
+    left_end = middle - cmath.rect(left_length, tilt)
+    right_end = middle + cmath.rect(right_length, tilt)
+    strokes = [curve(left_end, middle, right_end)]
+
+    # The tick hangs from the top left corner of the ink, down and to the left.
+    steps_from_corner = digit.points.real + digit.points.imag
+    tick_start = digit.points[steps_from_corner.argmin()] + 2j  # two pixels down, inside the ink
+    leftwards = rng.uniform(0, 0.35)
+    downwards = rng.uniform(0.15, 0.5)
+    tick_end = tick_start + digit.height * complex(-leftwards, downwards)
+    has_tick = rng.random() < 0.3
+    if has_tick:
+        strokes.append(np.array([tick_start, tick_end]))
+    return strokes
 
 
-def curl(ink: Array, height: float, rng: Generator) -> list[Array]:
-    """The stem carries on, and swings round to the left."""
-    above, foot, drop = stem_at(ink, 0.75), stem_at(ink, 0.95), rng.uniform(0.08, 0.4)
-    bend = foot + (foot - above) * drop / 0.25 + height * drop * rng.uniform(0, 1.2)
-    lowest = complex(bend.real - height * rng.uniform(0.1, 0.3), foot.imag + height * drop)
-    tip = lowest - height * complex(rng.uniform(0.1, 0.55), rng.uniform(0, 0.25))
-    return [np.r_[curve(foot, bend, lowest), curve(lowest, complex(tip.real, lowest.imag), tip)]]
+def curl(digit: Digit, rng: Generator) -> list[Array]:
+    """The stroke to add to a 9: its stem carries on, and swings round to the left."""
+    foot = digit.stem_at(depth=0.95)
+    stem_direction = foot - digit.stem_at(depth=0.75)
+
+    # The tail sets out along the stem, bulges to the right, and comes back to its lowest point.
+    drop_share = rng.uniform(0.08, 0.4)  # of the digit's height
+    drop = digit.height * drop_share
+    bulge = drop * rng.uniform(0, 1.2)
+    bend = foot + stem_direction * drop_share / 0.25 + bulge
+    swing_back = digit.height * rng.uniform(0.1, 0.3)
+    lowest = complex(bend.real - swing_back, foot.imag + drop)
+    way_down = curve(foot, bend, lowest)
+
+    # From there it runs level to the left, and rises to its tip.
+    leftwards = rng.uniform(0.1, 0.55)
+    upwards = rng.uniform(0, 0.25)
+    tip = lowest - digit.height * complex(leftwards, upwards)
+    below_tip = complex(tip.real, lowest.imag)
+    way_up = curve(lowest, below_tip, tip)
+    return [np.concatenate([way_down, way_up])]
 
 
-def framed(large: Image.Image) -> Array:
-    """As MNIST was made: the ink fits a 20 x 20 box, with its centre of mass at (14, 14)."""
+def as_mnist_digit(is_ink: Array) -> Array:
+    """28 x 28 bytes, made as MNIST's were: the ink fits 20 x 20, and is centred by its mass."""
+    large = Image.fromarray(is_ink).convert("L")  # True becomes 255
     large = large.crop(large.getbbox())
-    width, height = (max(1, round(20 * side / max(large.size))) for side in large.size)
+    long_side = max(large.size)
+    width = max(1, round(MNIST_DIGIT_SIDE * large.width / long_side))
+    height = max(1, round(MNIST_DIGIT_SIDE * large.height / long_side))
     small = large.resize((width, height))
-    mass = np.asarray(small) / max(1, np.asarray(small).sum())
-    x, y = mass.sum(axis=0) @ np.arange(width), mass.sum(axis=1) @ np.arange(height)
-    page = Image.new("L", (28, 28))
-    page.paste(small, (round(14 - x), round(14 - y)))
+
+    shades = np.asarray(small)
+    mass = shades / max(1, shades.sum())  # each pixel's share of the ink
+    centre_x = mass.sum(axis=0) @ np.arange(width)
+    centre_y = mass.sum(axis=1) @ np.arange(height)
+    left = round(MNIST_CENTRE - centre_x)
+    top = round(MNIST_CENTRE - centre_y)
+    page = Image.new("L", (MNIST_SIDE, MNIST_SIDE))
+    page.paste(small, box=(left, top))
     return np.asarray(page)

@@ -4,11 +4,10 @@ import math
 from functools import cached_property
 
 import numpy as np
-from PIL import Image
 from scipy import ndimage
 
 from neural_network import Array, Problem
-from workshop.datasets.handwriting import framed
+from workshop.datasets.handwriting import as_mnist_digit
 from workshop.reader.judge import SEVERAL, judge
 
 DUST = 1 / 150  # of the picture's long side: a smaller mark is not even part of a digit
@@ -69,7 +68,7 @@ class Mark:  # the rows and columns of some pixels of ink
         reach = (BOLDNESS * small.size - small.thickness) / (2 - 2 * BOLDNESS) + 0.5
         mask = small.mask(max(0, int(reach)))
         bold = ndimage.distance_transform_edt(~mask) <= reach if reach >= 1 else mask
-        return framed(Image.fromarray(bold * np.uint8(255)))
+        return as_mnist_digit(bold)
 
     @cached_property
     def chances(self) -> Array:
