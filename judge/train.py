@@ -43,7 +43,8 @@ def inked(page: Image.Image, height: float = HEIGHT) -> Mark:
     page = page.transform(size, Image.Transform.AFFINE, matrix, Image.Resampling.BILINEAR)
     blur = rng.uniform(1.5, 3) if rng.random() < 0.2 else 0.7  # as in a small or shaky photo
     shades = np.asarray(page.filter(ImageFilter.GaussianBlur(blur)))
-    return Mark(*np.nonzero(shades >= shades.max() * rng.uniform(0.3, 0.65)))
+    y, x = np.nonzero(shades >= shades.max() * rng.uniform(0.3, 0.65))
+    return Mark(y, x)
 
 
 def digit(label: int | None = None, height: float = HEIGHT) -> Mark:
@@ -64,7 +65,7 @@ def beside(first: Mark, second: Mark, gap: float, drop: float) -> Mark:
     np.maximum.at(ends, first.y - rows[0], first.x)
     np.minimum.at(starts, y - rows[0], second.x)
     touching = max((ends - starts).max(), first.right - second.left - first.width * 0.6)
-    return first + Mark(y, second.x + round(touching + gap))
+    return first.joined_with(Mark(y, second.x + round(touching + gap)))
 
 
 def whole_digit(label: int) -> Mark:

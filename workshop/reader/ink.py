@@ -1,4 +1,8 @@
-"""Tells ink from paper, whatever their colours and however uneven the light."""
+"""Tells ink from paper, whatever their colours and however uneven the light.
+
+In `grey`, a pixel is a shade from 0 (black) to 255 (white). In `ink`, it is a darkness: how much
+darker the pixel is than its paper, from 0 to about 1.
+"""
 
 import numpy as np
 from PIL import Image
@@ -6,47 +10,100 @@ from scipy import ndimage
 
 from neural_network import Array
 
-COLOUR_GAIN = 2  # one colour must vary this many times as much as grey does, to replace it
-BRUSH = 1 / 4  # of the picture's long side: wider than any stroke, and narrower than most shadows
-BARE = 0.25  # even a tight crop is this much bare paper, which shows how dark the grain is
-GRAIN_GAIN = 2.5  # the grain seldom gets this much darker than that
-ROUGH = 0.06  # darker grain than this is a printed pattern, which a slight blur evens out
-FAINTEST = 0.05  # anything fainter is a crease, or shows through from the back
-STROKE_EDGE = 0.4  # a stroke ends where it fades to this share of the darkest ink nearby,
-NEARBY = 1 / 10  # in a window this share of the picture's long side
+# Red, green or blue replaces grey if its shades vary this many times as much as grey's do.
+COLOUR_VARIATION_RATIO = 2
+# A pixel's surroundings are a square, and this many of those fit along the page's long side.
+SURROUNDINGS_PER_SIDE = 8
+# The brush that paints strokes over is this share of the page's long side. That is wider than any
+# stroke, and narrower than most shadows.
+BRUSH_WIDTH = 1 / 4
+# Even in a tight crop, this share of the pixels is bare paper, which shows how dark the grain is.
+BARE_SHARE = 0.25
+# Grain of more than this darkness is a printed pattern.
+MAX_GRAIN = 0.06
+# A blur with a radius of this many pixels evens such a pattern out.
+PATTERN_BLUR = 0.9
+# A speck of grain is seldom more than this many times as dark as the grain usually is.
+DARKEST_GRAIN_RATIO = 2.5
+# Ink has this much more darkness still. Anything fainter is a crease, or is on the paper's back.
+MIN_DARKNESS = 0.05
+# A stroke ends where it fades to this share of the darkest ink nearby.
+STROKE_EDGE_DARKNESS = 0.4
+# "Nearby" is a square whose side is this share of the page's long side.
+NEARBY_WIDTH = 1 / 10
 
 
 def dark_on_light(page: Image.Image) -> list[Array]:
     """The page in grey, and its negative. First comes the one whose ink is likelier to be dark."""
+    grey = clearest_grey(page)
+    negative = 255 - grey
+    window = max(grey.shape) // SURROUNDINGS_PER_SIDE
+    surroundings = ndimage.uniform_filter(grey, size=window, output=np.float32)  # their mean
+    # A dark stroke is far darker than its surroundings, while the paper is only a little lighter
+    # than its own. Cubing the differences keeps their signs, and lets the large ones decide.
+    differences = grey - surroundings
+    sum_of_cubes = np.vdot(differences, differences**2)
+    if sum_of_cubes < 0:
+        return [grey, negative]
+    return [negative, grey]
+
+
+def clearest_grey(page: Image.Image) -> Array:
+    """The page in grey, or one of its colours if that shows far more, as with red ink on green."""
     grey = np.asarray(page.convert("L"))
-    for band in map(np.asarray, page.split()[:3] if page.mode != "L" else ()):
-        if band[::4].std() > COLOUR_GAIN * grey[::4].std():  # red on green can vanish in grey
-            grey = band
-    # A dark stroke is far darker than its surroundings, which are only a little lighter than it.
-    detail = grey - ndimage.uniform_filter(grey, max(grey.shape) // 8, np.float32)
-    is_dark = np.vdot(detail, detail**2) < 0
-    return [grey, 255 - grey] if is_dark else [255 - grey, grey]
+    for channel in page.split()[:3]:  # red, green and blue
+        colour = np.asarray(channel)
+        if variation(colour) > COLOUR_VARIATION_RATIO * variation(grey):
+            grey = colour
+    return grey
 
 
-def measure_ink(grey: Array, is_smoothed: bool = False) -> tuple[Array, float]:
-    """How much darker than its paper each pixel is, up to 1, and the least that counts as ink."""
-    # Spreading the light paints the strokes over, and spreading the dark then puts the edges of
-    # shadows back. That leaves the bare paper, however unevenly it is lit.
-    paper = ndimage.grey_closing(grey, (int(BRUSH * max(grey.shape)) | 1,) * 2)  # odd has a centre
-    ink = contrast(grey, paper, white=paper.max())
-    grain = float(np.quantile(ink[::3, ::3], BARE, method="lower"))
-    if grain > ROUGH and not is_smoothed:
-        return measure_ink(ndimage.gaussian_filter(grey, 0.9), is_smoothed=True)
-    return ink - grain, FAINTEST + GRAIN_GAIN * grain
+def variation(shades: Array) -> float:
+    return shades[::4].std()  # every fourth row is enough to tell, and is quicker
 
 
-def contrast(shade: Array, paper: Array, white: int) -> Array:
-    """A shadow dims paper and ink alike, so divide their difference by the light."""
-    light = paper.astype(np.float32)
-    return 2 * (light - shade) / (light + white + 1)  # by half, or a dark desk's grain wins
+def measure_ink(grey: Array) -> tuple[Array, float]:
+    """The darkness of each pixel, and the faintest darkness that counts as ink."""
+    ink, grain = darkness_and_grain(grey)
+    if grain > MAX_GRAIN:
+        blurred = ndimage.gaussian_filter(grey, sigma=PATTERN_BLUR)
+        ink, grain = darkness_and_grain(blurred)
+    ink -= grain
+    faintest = MIN_DARKNESS + DARKEST_GRAIN_RATIO * grain
+    return ink, faintest
+
+
+def darkness_and_grain(grey: Array) -> tuple[Array, float]:
+    """The darkness of each pixel, and the darkness that bare paper has from its grain alone."""
+    # A "closing" spreads the light, which paints the strokes over, and then spreads the dark, which
+    # puts the edges of shadows back. That leaves the bare paper, however unevenly it is lit.
+    brush = odd(BRUSH_WIDTH * max(grey.shape))
+    paper = ndimage.grey_closing(grey, size=(brush, brush))
+    darkness = contrast(grey, paper, white=paper.max())
+    sample = darkness[::3, ::3]  # a ninth of the pixels is enough to tell, and is quicker
+    grain = np.quantile(sample, q=BARE_SHARE, method="lower")
+    return darkness, float(grain)
+
+
+def contrast(shade: Array, paper: Array | float, white: int) -> Array:
+    """How much darker the shade is than its paper, as a share of the light that falls there.
+
+    A shadow dims paper and ink alike, so the paper shows how much light there is. It is averaged
+    with the page's white, or else the grain of a dark desk would count as ink.
+    """
+    paper = np.asarray(paper, dtype=np.float32)
+    light = (paper + white + 1) / 2  # the 1 keeps a black page from dividing by 0
+    return (paper - shade) / light
 
 
 def find_strokes(ink: Array, faintest: float) -> Array:
     """True on the ink. Each stroke sets its own threshold, since a pen's pressure varies."""
-    nearby = ndimage.maximum_filter(ink, int(NEARBY * max(ink.shape)) | 1)
-    return ink > np.maximum(STROKE_EDGE * nearby, faintest)
+    window = odd(NEARBY_WIDTH * max(ink.shape))
+    darkest_nearby = ndimage.maximum_filter(ink, size=window)
+    threshold = np.maximum(STROKE_EDGE_DARKNESS * darkest_nearby, faintest)
+    return ink > threshold
+
+
+def odd(width: float) -> int:
+    """The nearest odd number of pixels. A window of that width has a pixel at its very centre."""
+    return int(width) | 1  # sets the last binary digit: 4 and 5 both become 5

@@ -1,47 +1,91 @@
-"""Sorts digits into lines, which may slope."""
+"""Sorts digits into lines of writing, which may slope."""
+
+from itertools import pairwise
 
 import numpy as np
 
 from neural_network import Array
+from workshop.reader.context import in_context
 from workshop.reader.marks import Mark, usual_height
-from workshop.reader.signs import in_context, sort_out
+from workshop.reader.signs import digits_with_signs
 
-STEP = 0.7  # a digit this many heights above or below the one before is on another line
-STEEPEST = 0.6  # a line climbs by less than this slope, about 30 degrees
-SPACE = 0.5  # a space is twice the usual gap, and this share of a digit's height more
+# A digit that is this many digit heights above or below the one before is on another line.
+NEW_LINE_STEP = 0.7
+# A line climbs by less than this many rows for each column, which is about 30 degrees.
+MAX_LINE_SLOPE = 0.6
+# A space is wider than this many times the usual gap between the marks of its line.
+SPACE_GAP_RATIO = 2
+# It is wider than that by more than this share of a digit's height.
+SPACE_EXTRA_WIDTH = 0.5
 
 
 def into_lines(marks: list[Mark]) -> list[list[Mark]]:
-    """From left to right, each mark continues the line that it is most nearly level with."""
-    signs = sort_out(marks)
-    marks = sorted(signs, key=lambda mark: mark.left + mark.right)
-    left, top, right, bottom = np.transpose([mark.box for mark in marks])
-    x, y, heights = (left + right) / 2, (top + bottom) / 2, bottom - top
-    levels = y - x * line_slope(x, y, heights)
-    lines: list[list[int]] = []
-    for i, level in enumerate(levels):
-        ends = [line[-1] for line in lines]
-        steps = np.abs(level - levels[ends]) / np.maximum(heights[i], heights[ends])
-        if steps.min(initial=STEP) < STEP:
-            lines[steps.argmin()].append(i)
+    """The lines from top to bottom, each with its digits and signs from left to right."""
+    signs_beside = digits_with_signs(marks)
+    digits = sorted(signs_beside, key=lambda digit: digit.centre_x)
+    lines = []
+    for line_digits in group_by_level(digits):
+        line = []
+        for digit in line_digits:
+            line.append(digit)
+            line += signs_beside[digit]
+        lines.append(in_context(line))
+    return lines
+
+
+def group_by_level(digits: list[Mark]) -> list[list[Mark]]:
+    """The digits of each line, from the top line down. They must be given from left to right.
+
+    Each digit continues the line that it is most nearly level with, or else starts a new one.
+    """
+    slope = line_slope(digits)
+    # A digit's level is the row that it would be in, if the lines did not slope.
+    levels = {digit: digit.centre_y - slope * digit.centre_x for digit in digits}
+    lines: list[list[Mark]] = []
+    for digit in digits:
+        best_line = None
+        smallest_step = NEW_LINE_STEP
+        for line in lines:
+            last = line[-1]
+            rows_apart = abs(levels[digit] - levels[last])
+            step = rows_apart / max(digit.height, last.height)
+            if step < smallest_step:
+                best_line = line
+                smallest_step = step
+        if best_line:
+            best_line.append(digit)
         else:
-            lines.append([i])
-    lines.sort(key=lambda line: levels[line].mean())
-    return [in_context([m for i in line for m in (marks[i], *signs[marks[i]])]) for line in lines]
+            lines.append([digit])
+
+    def mean_level(line: list[Mark]) -> float:
+        return float(np.mean([levels[digit] for digit in line]))
+
+    return sorted(lines, key=mean_level)
 
 
-def line_slope(x: Array, y: Array, heights: Array) -> float:
-    """The usual slope from a digit to the next one that shares some of its rows."""
+def line_slope(digits: list[Mark]) -> float:
+    """The usual slope from a digit to the next one on its right that shares some of its rows."""
     slopes = []
-    for across, down, height in zip(x - x[:, None], y - y[:, None], heights):
-        (beside,) = np.nonzero(np.abs(down) < np.minimum(STEEPEST * across, height))
-        if len(beside):
-            slopes.append(down[beside[0]] / across[beside[0]])
-    return float(np.median(slopes)) if slopes else 0
+    for digit in digits:
+        for other in digits:  # from left to right, so the first that fits is the nearest
+            across = other.centre_x - digit.centre_x
+            down = other.centre_y - digit.centre_y
+            if abs(down) < min(MAX_LINE_SLOPE * across, digit.height):
+                slopes.append(down / across)
+                break
+    if not slopes:
+        return 0
+    return float(np.median(slopes))
 
 
 def spaces_before(line: list[Mark]) -> Array:
     """True for each mark that follows a gap much wider than the line's others."""
-    gaps = np.array([after.left - before.right for before, after in zip(line, line[1:])])
-    others = [np.median(np.delete(gaps, i)) for i in range(len(gaps))] if len(gaps) > 1 else gaps
-    return np.r_[False, gaps > 2 * np.maximum(others, 0) + SPACE * usual_height(line)]
+    gaps = [after.left - before.right for before, after in pairwise(line)]
+    follows_space = np.zeros(len(line), dtype=bool)
+    if len(gaps) > 1:  # a single gap has no others to compare with
+        extra_width = SPACE_EXTRA_WIDTH * usual_height(line)
+        for i, gap in enumerate(gaps):
+            other_gaps = np.delete(gaps, i)
+            usual_gap = max(np.median(other_gaps), 0)
+            follows_space[i + 1] = gap > SPACE_GAP_RATIO * usual_gap + extra_width
+    return follows_space

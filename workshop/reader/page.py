@@ -10,47 +10,83 @@ from PIL import Image
 
 from neural_network import Array, Problem
 from workshop.disk.pictures import on_paper
-from workshop.reader.cutting import cut
+from workshop.reader.cutting import cut_touching_digits
+from workshop.reader.edges import without_cell_edges
 from workshop.reader.frames import without_frames
 from workshop.reader.ink import dark_on_light, find_strokes, measure_ink
-from workshop.reader.joining import join
+from workshop.reader.joining import join_broken_digits
 from workshop.reader.judge import OTHER
+from workshop.reader.limits import (
+    MARKS_PER_FULL_PAGE,
+    MAX_PAGE_SIDE,
+    MAX_WRITTEN_MARKS,
+    MIN_PAGE_SIDE,
+    refuse_too_many_marks,
+)
 from workshop.reader.lines import into_lines
-from workshop.reader.marks import Mark, limit
+from workshop.reader.marks import Mark
 from workshop.reader.ruling import erase_ruling
 from workshop.reader.writing import find_writing
 
-SIDES = 130, 1200  # pixels: a small picture is enlarged for smooth edges, a large one shrunk
-MOST_WRITTEN = 500  # marks, and one more for each tenth of the page that a mark's box covers
-SURPRISE = 3  # the less likely shade of ink must give this many times more writing, to be believed
+# Each pixel of a digit's stroke earns this much merit. A letter's earns 1 less, which leaves it a
+# little: with none, a letter would lose to its own hole in the negative of the page.
+DIGIT_MERIT = 1.2
+# Marks with no more than this merit for each pixel of stroke may be the holes in light writing.
+POOR_MERIT = 0.5
+# The negative of the page must then have this many times their merit, to be read in their place.
+NEGATIVE_MERIT_RATIO = 3
 
 
 def as_page(picture: Image.Image) -> Image.Image:
-    scale = np.clip(max(picture.size), *SIDES) / max(picture.size)
-    width, height = (max(1, round(side * scale)) for side in picture.size)
-    return on_paper(picture.resize((width, height), reducing_gap=2))
+    """The picture at a size that suits the reader, with paper behind any transparent parts."""
+    long_side = max(picture.size)
+    scale = np.clip(long_side, MIN_PAGE_SIDE, MAX_PAGE_SIDE) / long_side
+    width = max(1, round(picture.width * scale))
+    height = max(1, round(picture.height * scale))
+    resized = picture.resize((width, height), reducing_gap=2)  # the gap makes shrinking faster
+    return on_paper(resized)
 
 
 def find_lines(page: Image.Image) -> list[list[Mark]]:
-    """The lines from top to bottom, each with its marks from left to right."""
-    likelier, other = dark_on_light(page)
-    marks = marks_in(likelier)
-    if merit(marks) <= 0.5 * sum(mark.length for mark in marks):  # holes have little merit
-        second = marks_in(other)
-        marks = second if merit(second) > SURPRISE * merit(marks) else marks
+    """The lines of writing from top to bottom, each with its marks from left to right."""
+    grey, negative = dark_on_light(page)
+    marks = marks_in(grey)
+    merit = merit_of(marks)
+    total_length = sum(mark.length for mark in marks)
+    if merit <= POOR_MERIT * total_length:  # perhaps paper was taken for ink, and ink for paper
+        negative_marks = marks_in(negative)
+        if merit_of(negative_marks) > NEGATIVE_MERIT_RATIO * merit:
+            marks = negative_marks
     if not marks:
         raise Problem("it looks blank. Write darker or larger, on plain paper.")
-    return into_lines(cut(marks))
+    marks = cut_touching_digits(marks)
+    return into_lines(marks)
 
 
 def marks_in(grey: Array) -> list[Mark]:
+    """The marks that are written in dark ink on this page, in no particular order."""
     ink, faintest = measure_ink(grey)
     erase_ruling(ink, faintest)
-    writing = find_writing(grey, find_strokes(ink, faintest))
-    limit(sum(1 + 10 * mark.height * mark.width // grey.size for mark in writing), MOST_WRITTEN)
-    return join(without_frames(writing, grey.shape))
+    strokes = find_strokes(ink, faintest)
+    marks = find_writing(grey, strokes)
+    refuse_too_much_writing(marks, page_area=grey.size)
+    marks = without_frames(marks, grey.shape)
+    marks = without_cell_edges(marks, grey.shape)
+    return join_broken_digits(marks)
 
 
-def merit(marks: list[Mark]) -> float:
-    """How much stroke they have. A letter counts a little, or it would lose to its own hole."""
-    return sum(mark.length * mark.vote * (1.2 - mark.chances[OTHER]) for mark in marks)
+def refuse_too_much_writing(marks: list[Mark], page_area: int) -> None:
+    count = len(marks)
+    for mark in marks:
+        box_area = mark.height * mark.width
+        count += MARKS_PER_FULL_PAGE * box_area // page_area
+    refuse_too_many_marks(count, limit=MAX_WRITTEN_MARKS)
+
+
+def merit_of(marks: list[Mark]) -> float:
+    """How much writing the marks hold: the length of their strokes, with digits counting most."""
+    merit = 0.0
+    for mark in marks:
+        merit_per_pixel = DIGIT_MERIT - mark.chances[OTHER]
+        merit += mark.length * mark.vote * merit_per_pixel
+    return merit

@@ -1,86 +1,189 @@
-"""Erases the printed lines of ruled and squared paper."""
+"""Erases the ruling: the printed lines of ruled and squared paper.
+
+The functions look for lines that run across. For those that run down, they are given `ink.T`.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 from scipy import ndimage
 
 from neural_network import Array
+from workshop.reader.ink import odd
+from workshop.reader.limits import MIN_PAGE_SIDE
 
-THICKEST = 1 / 120  # of the picture's long side: a printed line is thinner than this
-STEEPEST = 0.2  # the slope of a sheet held 11 degrees askew
-COLUMNS = 50  # looking at this many columns finds a line as surely as looking at all of them
-LONG = 0.3  # of the picture: a sheet need not fill it, and its lines may bend
-FINE = 50  # a printed line is this many times as long as it is thick, and a pen stroke seldom is
-SMALLEST = 130  # pixels: a picture that had to be enlarged to this shows no fine line
-MANY = 5  # no digit has this many long, fine, straight strokes
-ACROSS = 0.9  # any other line must cross this much of the picture
-PALE = 0.7  # and be paler than this share of the darkest ink
-OVERWRITTEN = 1.3  # a pixel this much darker than its line has been written on
+# ---- Where to look
+# A printed line is thinner than this share of the page's long side. That many pixels is the
+# `reach`: how far above and below a line to look.
+MAX_THICKNESS = 1 / 120
+# On a small page, the reach is still this many pixels.
+MIN_REACH = 3
+# A line climbs by at most this many rows for each column, as on a sheet held 11 degrees askew.
+MAX_SLOPE = 0.2
+# Looking at this many columns finds a line as surely as looking at all of them.
+SAMPLED_COLUMNS = 50
+# Within a band of rows this many reaches tall, only the best path is kept: the rest are its echoes.
+ECHO_BAND = 4
+# A line keeps its course for this share of its length. A shorter swerve is a stroke that crosses.
+BEND_LENGTH = 1 / 8
+
+# ---- How to measure a line
+# A break of fewer pixels than this is only grain, and does not end the line.
+MIN_BREAK = 5
+# A line's darkness is what this share of it stays under: over half, to cover its darker end.
+DARKNESS_QUANTILE = 2 / 3
+# Its thickness is what this share of it stays under: less than half, since writing adds to it.
+THICKNESS_QUANTILE = 1 / 3
+# Its upper and lower edges are where it has become this many times paler.
+EDGE_FADING = 3
+
+# ---- Which lines are ruling
+# A line is surely ruling if it crosses this share of the page and is pale.
+SURE_LENGTH = 0.9
+# A pale line has less than this share of the darkness of the darkest ink.
+PALE_DARKNESS = 0.7
+# Any other line must cross this share of the page. A sheet need not fill it, and may bend.
+MIN_LENGTH = 0.3
+# It must also be this many times as long as it is thick, which a pen stroke seldom is.
+MIN_SLENDERNESS = 50
+# And the page must have this many lines in all. No digit has so many long, fine, straight strokes.
+MIN_LINES = 5
+
+# ---- What to keep of the writing on a line
+# A stroke that crosses a line is at least this many pixels taller than the line is thick.
+CROSSING_EXTRA_HEIGHT = 2
+# It has at least this share of the line's darkness. Anything paler is the line's own blur.
+CROSSING_DARKNESS = 0.5
+# A pixel that is this many times as dark as its line has been written on.
+OVERWRITTEN_DARKNESS = 1.3
+
+
+class PrintedLine(NamedTuple):
+    ink: Array  # the page that it runs across: `ink` or `ink.T`, which share their pixels
+    place: tuple[Array, Array]  # the rows and columns of a narrow strip along it
+    length: int  # of its longest unbroken stretch, in pixels
+    thickness: int  # in pixels
+    darkness: float
 
 
 def erase_ruling(ink: Array, faintest: float) -> None:
-    """Erase, in place, the lines that run across and those that run down."""
-    if (side := max(ink.shape)) <= SMALLEST:
-        return
-    reach, pale = max(3, round(THICKEST * side)), PALE * ink.max()
-    sure, likely = [], []
-    for page in (ink, ink.T):
-        for path in find_lines(page, faintest, reach):
-            place = follow(page, path, reach)
-            length, thickness, shade = measure_line(page[place], faintest)
-            if length > ACROSS * len(path) and shade < pale:
-                sure.append((page, place, thickness, shade))
-            elif length > max(LONG * side, FINE * thickness):
-                likely.append((page, place, thickness, shade))
-    for page, place, thickness, shade in sure + likely if len(sure + likely) >= MANY else sure:
-        strip = page[place]
-        crossings = ndimage.grey_opening(strip, (thickness + 2, 1))  # all that is thicker
-        crossings[crossings < shade / 2] = 0  # but not the line's own blur
-        page[place] = np.where(strip > OVERWRITTEN * shade, strip, crossings)
+    """Erase, in place, the printed lines that run across and those that run down."""
+    for line in find_ruling(ink, faintest):
+        strip = line.ink[line.place]
+        line.ink[line.place] = writing_in(strip, line)
 
 
-def find_lines(ink: Array, faintest: float, reach: int) -> list[Array]:
-    """Where thin ink lines up, each time as a straight path: its row in every column.
+def writing_in(strip: Array, line: PrintedLine) -> Array:
+    """The strip without its line: only the strokes that cross the line, or were written over it."""
+    # An "opening" keeps only the ink in which a bar of this size fits.
+    bar_height = line.thickness + CROSSING_EXTRA_HEIGHT
+    crossings = ndimage.grey_opening(strip, size=(bar_height, 1))
+    is_blur = crossings < CROSSING_DARKNESS * line.darkness
+    crossings[is_blur] = 0
+    is_overwritten = strip > OVERWRITTEN_DARKNESS * line.darkness
+    return np.where(is_overwritten, strip, crossings)
 
-    This is the Hough transform: each pixel of thin ink votes for all the paths through it.
+
+def find_ruling(ink: Array, faintest: float) -> list[PrintedLine]:
+    """The lines that are surely ruling, and also the likely ones if there are enough lines."""
+    long_side = max(ink.shape)
+    if long_side <= MIN_PAGE_SIDE:  # a picture that had to be enlarged shows no fine line
+        return []
+    reach = max(MIN_REACH, round(MAX_THICKNESS * long_side))
+    pale = PALE_DARKNESS * ink.max()
+    sure = []
+    likely = []
+    for view in (ink, ink.T):
+        _, width = view.shape
+        for path in straight_paths(view, faintest, reach):
+            place = strip_along(view, path, reach)
+            line = measure_line(view, place, faintest)
+            if line.length > SURE_LENGTH * width and line.darkness < pale:
+                sure.append(line)
+            elif line.length > max(MIN_LENGTH * long_side, MIN_SLENDERNESS * line.thickness):
+                likely.append(line)
+    all_lines = sure + likely
+    if len(all_lines) >= MIN_LINES:
+        return all_lines
+    return sure
+
+
+def straight_paths(ink: Array, faintest: float, reach: int) -> list[Array]:
+    """The straight paths along which thin ink lines up. A path is its row in every column.
+
+    This is the Hough transform: each pixel of thin ink votes for all the paths through it. A path
+    is known by its slope, and by its row in the middle of the page.
     """
     height, width = ink.shape
-    columns = np.linspace(0, width - 1, COLUMNS).astype(int)
-    sample = np.pad(ink[:, columns], ((reach, reach), (0, 0)))
-    beside = np.maximum(sample[: -2 * reach], sample[2 * reach :])
-    thin = sample[reach:-reach] - beside > faintest
-    y, x = np.nonzero(ndimage.maximum_filter1d(thin, reach | 1, axis=0))
-    slopes = np.arange(-STEEPEST, STEEPEST, reach / max(ink.shape))
-    rises = np.rint(np.outer(slopes, np.arange(width) - width / 2)).astype(int)
-    middles = y - rises[:, columns[x]]  # a row for each slope
-    votes = np.array([np.bincount(row[row >= 0], minlength=height)[:height] for row in middles])
-    best = votes.max(axis=0)
-    is_peak = best == ndimage.maximum_filter1d(best, 4 * reach)
-    peaks, _ = ndimage.label(is_peak & (best > LONG * COLUMNS))
+    columns = np.linspace(0, width - 1, num=SAMPLED_COLUMNS, dtype=int)
+    y, sample_numbers = np.nonzero(thin_ink(ink[:, columns], faintest, reach))
+    x = columns[sample_numbers]
+
+    slopes = np.arange(-MAX_SLOPE, MAX_SLOPE, step=reach / max(ink.shape))
+    from_middle = np.arange(width) - width / 2
+    drops = np.outer(slopes, from_middle)  # (slopes, columns): rows below the path's middle
+    drops = np.rint(drops).astype(int)
+    votes = []  # (slopes, middle rows)
+    for drop in drops:
+        middle_rows = y - drop[x]  # of the path with this slope through each pixel
+        counts = np.bincount(middle_rows[middle_rows >= 0], minlength=height)
+        votes.append(counts[:height])
+    return winning_paths(np.array(votes), drops, reach)
+
+
+def thin_ink(ink: Array, faintest: float, reach: int) -> Array:
+    """True on and near each pixel that is darker than those `reach` rows above and below it."""
+    height, _ = ink.shape
+    padded = np.pad(ink, pad_width=((reach, reach), (0, 0)))  # blank rows at the top and bottom
+    above = padded[:height]
+    below = padded[-height:]
+    is_thin = ink - np.maximum(above, below) > faintest
+    return ndimage.maximum_filter1d(is_thin, size=odd(reach), axis=0)
+
+
+def winning_paths(votes: Array, drops: Array, reach: int) -> list[Array]:
+    """The paths that have enough votes to be a line, and the most votes in their band of rows."""
+    best_in_row = votes.max(axis=0)
+    best_in_band = ndimage.maximum_filter1d(best_in_row, size=ECHO_BAND * reach)
+    has_enough = best_in_row > MIN_LENGTH * SAMPLED_COLUMNS
+    is_peak = has_enough & (best_in_row == best_in_band)
+    peaks, _ = ndimage.label(is_peak)  # neighbouring rows that tie are one peak
     paths = []
-    for (peak,) in ndimage.find_objects(peaks):
-        slope, middle = np.unravel_index(votes[:, peak].argmax(), votes[:, peak].shape)
-        paths.append(peak.start + middle + rises[slope])
+    for (rows,) in ndimage.find_objects(peaks):
+        peak_votes = votes[:, rows]
+        slope_number, row_in_peak = np.unravel_index(peak_votes.argmax(), peak_votes.shape)
+        middle_row = rows.start + row_in_peak
+        paths.append(middle_row + drops[slope_number])
     return paths
 
 
-def follow(ink: Array, path: Array, reach: int) -> tuple[Array, Array]:
+def strip_along(ink: Array, path: Array, reach: int) -> tuple[Array, Array]:
     """The rows and columns of a strip along the path that bends as the line does."""
     height, width = ink.shape
+    last_row = height - 1
     columns = np.arange(width)
-    rows = path + np.arange(-reach, reach + 1)[:, None]
-    darkest = ink[rows.clip(0, height - 1), columns].argmax(axis=0) - reach
-    bend = ndimage.median_filter(darkest, width // 8 | 1)  # a median ignores crossing strokes
-    return (rows + bend).clip(0, height - 1), columns
+    offsets = np.arange(-reach, reach + 1)
+    rows = np.add.outer(offsets, path)  # (offsets, columns): the path, moved by each offset
+    straight_strip = ink[rows.clip(0, last_row), columns]
+    darkest_offsets = straight_strip.argmax(axis=0) - reach
+    window = odd(BEND_LENGTH * width)
+    rows += ndimage.median_filter(darkest_offsets, size=window)  # a median ignores brief swerves
+    return rows.clip(0, last_row), columns
 
 
-def measure_line(strip: Array, faintest: float) -> tuple[int, int, float]:
-    """The length, thickness and shade of the strip's line. A row of digits breaks off short."""
-    darkest = strip.max(axis=0)
-    inked = darkest > faintest
-    if not inked.any():
-        return 0, 0, 0
-    breaks = np.flatnonzero(~ndimage.maximum_filter1d(inked, 5))  # grain makes shorter ones
-    length = np.diff([0, *breaks, len(inked)]).max()
-    shade = np.quantile(darkest[inked], 2 / 3)  # above the median, to cover the line's darker end
-    thicknesses = np.sum(strip[:, inked] > shade / 3, axis=0)
-    return length, int(np.quantile(thicknesses, 1 / 3)), shade  # low, as writing adds to it
+def measure_line(ink: Array, place: tuple[Array, Array], faintest: float) -> PrintedLine:
+    """The line in this strip. If the strip holds a row of digits instead, the line is short."""
+    strip = ink[place]
+    darkest = strip.max(axis=0)  # in each column
+    is_inked = darkest > faintest
+    if not is_inked.any():
+        return PrintedLine(ink, place, length=0, thickness=0, darkness=0)
+
+    is_unbroken = ndimage.maximum_filter1d(is_inked, size=MIN_BREAK)
+    breaks = np.flatnonzero(~is_unbroken)
+    stretches = np.diff(breaks, prepend=0, append=is_inked.size)
+
+    darkness = np.quantile(darkest[is_inked], q=DARKNESS_QUANTILE)
+    is_line = strip[:, is_inked] > darkness / EDGE_FADING
+    thickness = np.quantile(is_line.sum(axis=0), q=THICKNESS_QUANTILE)
+    return PrintedLine(ink, place, stretches.max(), int(thickness), darkness)

@@ -1,72 +1,140 @@
-"""A sign is known by its size and place beside the nearest digit. Its shape says too little."""
+"""A sign is known by its size and place beside the nearest digit. Its shape says too little.
 
-import numpy as np
+A *depth* says how far down that digit something lies: 0 at the digit's top, and 1 at its foot.
+"""
 
-from neural_network import Array
 from workshop.reader.marks import Mark, usual_height
 
-# Sizes and depths are shares of that digit's height. Its top is at depth 0, and its foot at 1.
-SHORT, SMALLEST = 0.55, 0.25  # a digit is taller than the first or, if round as a 0 is, the second
-HANGING = 0.35, 1.15  # a tall comma starts below the first depth, and ends below the second
-REACH = 0.8  # a sign is this near to its digit
-SPECK = 0.06  # a smaller mark is dirt, and so is one much smaller than the pen
-SLASH = 1.1  # a leaning stroke that is this much taller than both of its neighbours is no 1
-DOUBT = 0.02  # under this likeness, a mark is not read as a digit at all
+UNKNOWN = "?"  # the sign for a clear mark that is no digit, point, comma or minus
+
+# ---- A digit, a sign or dirt?
+# A sign is within this many digit heights of its digit.
+MAX_SIGN_GAP = 0.8
+# A mark that is taller than this share of a digit's height is a digit too.
+MIN_DIGIT_HEIGHT = 0.55
+# If it is round, as a small 0 is, this share of a digit's height is enough.
+MIN_ROUND_DIGIT_HEIGHT = 0.25
+# To count as round, it must be curved, and have more than this chance of being a digit.
+MIN_ROUND_DIGIT_CHANCE = 0.5
+# A comma can be as tall as a digit, but it starts below this depth.
+HANGING_TOP_DEPTH = 0.35
+# Such a comma also ends below this depth.
+HANGING_BOTTOM_DEPTH = 1.15
+# A mark of a digit's size with less than this chance of being one is not read as a digit at all.
+MIN_DIGIT_CHANCE = 0.02
+# A mark no larger than this share of a digit's height is dirt.
+MAX_DIRT_SIZE = 0.06
+# So is a mark no larger than this share of the thickness of the pen.
+MAX_DIRT_SIZE_IN_PENS = 0.6
+
+# ---- Which sign?
+# Inside the box of a leaning digit, a point may lie under the stroke, at this depth or lower.
+TUCKED_POINT_DEPTH = 0.6
+# Such a point is no larger than this share of the digit's height.
+MAX_TUCKED_POINT_SIZE = 1 / 4
+# A dash is more than this many times as wide as it is tall.
+MIN_DASH_FLATNESS = 2
+# It is also wider than this share of the digit's height.
+MIN_DASH_WIDTH = 1 / 4
+# A dash is a minus if its middle lies below this depth.
+MIN_MINUS_DEPTH = 0.25
+# The middle of a minus also lies above this depth. A lower dash is an underline.
+MAX_MINUS_DEPTH = 0.8
+# A point or a comma starts below this depth. A higher mark may be an apostrophe.
+MIN_POINT_DEPTH = 0.45
+# It is a comma if it is more than this many times as tall as it is wide.
+COMMA_TALLNESS = 1.5
+# It is also a comma if it is taller than this share of the digit's height.
+COMMA_HEIGHT = 0.3
+
+# A sign in an odd place may be dirt, so it gets this score out of 1.
+ODD_PLACE_SCORE = 0.5
 
 
-def sort_out(marks: list[Mark]) -> dict[Mark, list[Mark]]:
-    """Each mark of a digit's size, with the signs beside it. Specks are left out."""
-    height = usual_height(marks)
-    digits: dict[Mark, list[Mark]] = {}
-    for mark in sorted(marks, key=lambda mark: -mark.height):
-        near = (digit for digit in digits if mark.is_beside(digit, REACH))
-        digit = min(near, key=mark.distance, default=None)
-        tall = min(digit.height, height) if digit else height
-        is_round = mark.is_curved and mark.likeness > 0.5 and mark.height > SMALLEST * tall
-        is_hanging = digit and (depths(mark, digit) > HANGING).all()
-        is_whole = is_round or (mark.height > SHORT * tall and not is_hanging)
-        if is_whole and not (digit and digit.surrounds(mark)):
-            mark.sign, digits[mark] = "?" if mark.likeness < DOUBT else "", []
-        elif digit and mark.size > max(0.6 * digit.thickness, SPECK * tall):
-            mark.sign = sign_of(mark, digit)
-            digits[digit].append(mark)
-    return digits
+def digits_with_signs(marks: list[Mark]) -> dict[Mark, list[Mark]]:
+    """Each mark of a digit's size, with the signs beside it. Dirt is left out.
+
+    This also fills in the `sign` of each mark that is no digit.
+    """
+    page_digit_height = usual_height(marks)
+    signs_beside: dict[Mark, list[Mark]] = {}
+    tallest_first = sorted(marks, key=lambda mark: mark.height, reverse=True)
+    for mark in tallest_first:  # so that a digit is known before its signs are met
+        digits_in_reach = [digit for digit in signs_beside if mark.is_beside(digit, MAX_SIGN_GAP)]
+        neighbour = min(digits_in_reach, key=mark.gap_across, default=None)
+        digit_height = page_digit_height
+        if neighbour:
+            digit_height = min(neighbour.height, page_digit_height)
+
+        if stands_as_digit(mark, neighbour, digit_height):
+            signs_beside[mark] = []
+            if mark.digit_chance < MIN_DIGIT_CHANCE:
+                mark.sign = UNKNOWN
+        elif neighbour:
+            dirt_size = max(
+                MAX_DIRT_SIZE * digit_height, MAX_DIRT_SIZE_IN_PENS * neighbour.thickness
+            )
+            if mark.size > dirt_size:
+                mark.sign = sign_of(mark, neighbour)
+                signs_beside[neighbour].append(mark)
+    return signs_beside
 
 
-def depths(mark: Mark, digit: Mark) -> Array:
-    return (np.array([mark.top, mark.bottom]) - digit.top) / digit.height
+def stands_as_digit(mark: Mark, neighbour: Mark | None, digit_height: float) -> bool:
+    """Whether the mark has the size and place of a digit, next to the nearest digit if any."""
+    is_hanging = False
+    if neighbour:
+        if neighbour.surrounds(mark):
+            return False
+        top, bottom = depths(mark, neighbour)
+        is_hanging = top > HANGING_TOP_DEPTH and bottom > HANGING_BOTTOM_DEPTH
+    if mark.is_curved and mark.digit_chance > MIN_ROUND_DIGIT_CHANCE:
+        return mark.height > MIN_ROUND_DIGIT_HEIGHT * digit_height
+    return mark.height > MIN_DIGIT_HEIGHT * digit_height and not is_hanging
+
+
+def depths(mark: Mark, digit: Mark) -> tuple[float, float]:
+    """The depths of the mark's top and of its bottom."""
+    top = (mark.top - digit.top) / digit.height
+    bottom = (mark.bottom - digit.top) / digit.height
+    return top, bottom
 
 
 def sign_of(mark: Mark, digit: Mark) -> str:
+    """What a small mark beside this digit stands for: ".", ",", "-" or UNKNOWN."""
+    if mark.is_curved:
+        return UNKNOWN
     top, bottom = depths(mark, digit)
-    is_inside = digit.surrounds(mark) and (top < 0.6 or mark.size > digit.height / 4)
-    if mark.is_curved or is_inside:  # a point may lie under a leaning digit, and nothing else
-        return "?"
-    if mark.width > max(2 * mark.height, digit.height / 4):
-        return "-" if 0.25 < (top + bottom) / 2 < 0.8 else "?"
-    is_long = mark.height > min(1.5 * mark.width, 0.3 * digit.height)
-    return ("," if is_long else ".") if top > 0.45 else "?"
+    if digit.surrounds(mark):
+        is_small = mark.size <= MAX_TUCKED_POINT_SIZE * digit.height
+        if top < TUCKED_POINT_DEPTH or not is_small:
+            return UNKNOWN
 
+    is_dash = mark.width > max(MIN_DASH_FLATNESS * mark.height, MIN_DASH_WIDTH * digit.height)
+    if is_dash:
+        middle = (top + bottom) / 2
+        if MIN_MINUS_DEPTH < middle < MAX_MINUS_DEPTH:
+            return "-"
+        return UNKNOWN
 
-def in_context(line: list[Mark]) -> list[Mark]:
-    """Put them in order. One sign above another, as in : and =, is unknown, and so is a slash."""
-    marks: list[Mark] = []
-    for mark in sorted(line, key=lambda mark: mark.left + mark.right):
-        if marks and mark.sign and marks[-1].sign and mark.distance(marks[-1]) < 0:
-            mark += marks.pop()
-            mark.sign = "?"
-        marks.append(mark)
-    if len(marks) == 1 and mark.length < 1.5 * mark.height < 2.5 * mark.width:
-        mark.chances = mark.chances / 2  # alone, a stroke that leans so far may be either
-    for before, mark, after in zip(marks, marks[1:], marks[2:]):
-        is_leaning = mark.width > 0.3 * mark.height and mark.length < 1.25 * mark.height
-        is_tall = mark.height > SLASH * max(before.height, after.height)
-        if is_leaning and is_tall and not (mark.sign or before.sign or after.sign):
-            mark.sign = "?"
-    return marks
+    if top <= MIN_POINT_DEPTH:
+        return UNKNOWN
+    if mark.height > min(COMMA_TALLNESS * mark.width, COMMA_HEIGHT * digit.height):
+        return ","
+    return "."
 
 
 def sign_score(line: list[Mark], i: int) -> float:
-    """A point belongs between digits, and a minus before one. Elsewhere, they may be dirt."""
-    before, after = (0 <= j < len(line) and not line[j].sign for j in (i - 1, i + 1))
-    return 0 if line[i].sign == "?" else 1 if after and (before or line[i].sign == "-") else 0.5
+    """The score of the sign line[i]: 1 between digits or for a minus before one, or else less."""
+    sign = line[i].sign
+    if sign == UNKNOWN:
+        return 0
+    follows_digit = is_digit_at(line, i - 1)
+    precedes_digit = is_digit_at(line, i + 1)
+    if precedes_digit and (follows_digit or sign == "-"):
+        return 1
+    return ODD_PLACE_SCORE
+
+
+def is_digit_at(line: list[Mark], i: int) -> bool:
+    return 0 <= i < len(line) and not line[i].sign

@@ -1,68 +1,180 @@
-"""Tells the writing from the other marks: desk, cloth, creases and holes."""
+"""Tells the writing from the other marks: desk, cloth, creases and holes.
 
-from itertools import compress
+A mark's *ground* is the shade of the paper just around it, and its *clarity* is its contrast with
+that ground. The clearest marks vote on what is usual for the writing, and the rest must be like it.
+"""
 
 import numpy as np
 from scipy import ndimage
 
 from neural_network import Array
-from workshop.reader.ink import contrast
-from workshop.reader.marks import Mark, find_marks, usual
+from workshop.reader.ink import contrast, odd
+from workshop.reader.marks import Mark, find_marks, weighted_median
 
-SMALLEST = 1 / 70  # of the picture's long side: a page with no mark this tall is blank
-FEWEST_ROWS = 8  # and in fewer pixels than this, no digit can be told from another
-DESK = 0.7  # a mark that runs along the border for this share of its length is the desk
-BLOT = 0.55  # a mark that holds a disc this share of its size is a dot, a hole or a whole sheet
-FILL = 0.05  # of its size: the writing on a sheet is thinner, and the loops of an 8 are wider
-CORE = 0.2  # the darkest fifth of a mark shows the ink's shade, unmixed with the paper's
-CROWDED = 0.25  # neighbours may darken this much of the ring around a digit; a desk darkens half
-LEAST_CLARITY = 0.08  # clarity is a mark's contrast with that ring, and pale pencil has more
-CLEAR = 0.5  # of the usual clarity: creases, stains and cloth have less
-NEAR = 0.45  # of a digit's height: this near to one, half as much is enough, and a blot counts
-CUT_OFF = 0.2  # what the border cuts off is seldom the writing, so it keeps this much of its vote
-BROAD = 3  # a mark this many pens thick may be a patch of cloth, and so may one
-DIM = 0.75  # on a ground with this share of the paper's brightness,
-SAME_INK = 0.8  # unless it darkens its ground this nearly as much as the pen does
+# ---- Measuring a mark
+# A mark that runs along the page's border for this share of its length is the desk.
+DESK_BORDER_SHARE = 0.7
+# This share of a mark, the darkest part, shows the ink's shade unmixed with the paper's.
+PURE_INK_SHARE = 0.2
+# The ground is measured in a ring that lies this many pixels outside the mark, and one more.
+RING_GAP = 1
+# A thick stroke has a wider blur, so the ring lies this share of its thickness further out.
+BLUR_WIDTH = 1 / 4
+# Neighbours may darken this share of the ring around a digit. The edge of a desk darkens half.
+DARKENED_RING_SHARE = 0.25
+# A mark that holds a disc of this share of its size is a blot: a dot, a hole or a whole sheet.
+BLOT_DISC_WIDTH = 0.55
+# Holes narrower than this share of its size are filled first. That fills the writing on a sheet,
+# but not the loops of an 8.
+FILLED_HOLE_WIDTH = 0.05
+
+# ---- The vote
+# A mark with less clarity than this has no vote. Even pale pencil has more.
+MIN_VOTER_CLARITY = 0.08
+# Nor has a mark that is shorter than this share of the page's long side.
+MIN_VOTER_HEIGHT = 1 / 70
+# Nor has a mark of fewer rows of pixels than this, in which no digit can be told from another.
+MIN_VOTER_ROWS = 8
+# What the border cuts off is seldom the writing, so it keeps only this share of its vote.
+CUT_OFF_VOTE = 0.2
+# A vote grows with this power of the clarity, so that a digit outvotes ten stains.
+CLARITY_POWER = 3
+
+# ---- Creases, stains and blots
+# Writing has more than this share of the usual clarity. Creases, stains and cloth have less.
+MIN_CLARITY = 0.5
+# A blot that is taller than this share of the usual height is too large for a decimal point.
+MAX_POINT_HEIGHT = 1 / 3
+# A clear mark that is taller than this share of the usual height is taken for a digit.
+MIN_CLEAR_DIGIT_HEIGHT = 0.5
+# A mark is beside such a digit if it is within this share of that digit's height.
+BESIDE_GAP = 0.45
+# Beside a digit, this share of the usual clarity is enough, and a blot counts too.
+MIN_CLARITY_BESIDE = 0.25
+# That holds only for a mark that is shorter than this many times the usual height.
+MAX_HEIGHT_BESIDE = 1.3
+
+# ---- Cloth
+# A mark that is this many times as thick as the usual pen may be a patch of cloth.
+CLOTH_THICKNESS = 3
+# So may a mark whose ground has less than this share of the usual brightness.
+CLOTH_GROUND = 0.75
+# Either is still writing if it darkens its ground by this share of what the pen usually does.
+SAME_INK_DARKENING = 0.8
+
+
+class Candidate:
+    """A mark that may be writing, and how it looks on the page."""
+
+    def __init__(self, mark: Mark, grey: Array, white: int, is_cut_off: bool) -> None:
+        self.mark = mark
+        self.is_cut_off = is_cut_off  # by the page's border
+        self.is_blot = is_blot(mark)
+        self.ground = ground_shade(mark, grey)
+        ink_shade = np.quantile(grey[mark.y, mark.x], q=PURE_INK_SHARE, method="lower")
+        self.clarity = contrast(ink_shade, self.ground, white)
+        self.darkening = 1 - ink_shade / (self.ground + 1)  # a share, so a shadow leaves it as is
 
 
 def find_writing(grey: Array, strokes: Array) -> list[Mark]:
-    """The clearest marks vote on what writing looks like. Return those that are like it."""
-    on_border = {mark: np.sum(mark.margins(grey.shape) == 0) for mark in find_marks(strokes)}
-    marks = [mark for mark, pixels in on_border.items() if pixels < DESK * mark.length]
-    cores = np.array([np.quantile(grey[m.y, m.x], CORE, method="lower") for m in marks])
-    grounds = np.array([ground(mark, grey) for mark in marks], float)
-    heights, pens = np.array([m.height for m in marks]), np.array([m.thickness for m in marks])
-    blots = np.array([is_blot(mark) for mark in marks], bool)
-    clarities = contrast(cores, grounds, white=grey.max())
-    votes = clarities**3  # cubed, so that a digit outvotes ten stains
-    votes *= [mark.vote * (CUT_OFF if on_border[mark] else 1) for mark in marks]
-    votes[blots | (clarities < LEAST_CLARITY)] = 0
-    votes[heights < max(FEWEST_ROWS, SMALLEST * max(grey.shape))] = 0
+    """The marks among the strokes that look like writing. There are none if no mark has a vote."""
+    candidates = find_candidates(grey, strokes)
+    min_height = max(MIN_VOTER_ROWS, MIN_VOTER_HEIGHT * max(grey.shape))
+    clarities = np.array([each.clarity for each in candidates])
+    votes = clarities**CLARITY_POWER
+    votes *= [vote_share(each, min_height) for each in candidates]
     if not votes.any():
         return []
-    height, clarities = usual(heights, votes * heights), clarities / usual(clarities, votes)
-    clear = (clarities > CLEAR) & ~(blots & (heights > height / 3))
-    digits = list(compress(marks, clear & (heights > height / 2)))
-    for i in np.flatnonzero(~clear & (clarities > CLEAR / 2) & (heights < 1.3 * height)):
-        clear[i] = any(marks[i].is_beside(digit, NEAR) for digit in digits)
-    doubtful = (pens > BROAD * usual(pens, votes)) | (grounds < DIM * usual(grounds, votes))
-    darkening = 1 - cores / (grounds + 1)  # which a shadow does not change
-    same_ink = darkening > SAME_INK * usual(darkening, votes)
-    return list(compress(marks, clear & (same_ink | ~doubtful)))
+
+    heights = [each.mark.height for each in candidates]
+    usual_height = weighted_median(heights, votes * heights)  # trust the taller
+    usual_clarity = weighted_median(clarities, votes)
+    usual_thickness = weighted_median([each.mark.thickness for each in candidates], votes)
+    usual_ground = weighted_median([each.ground for each in candidates], votes)
+    usual_darkening = weighted_median([each.darkening for each in candidates], votes)
+
+    writing = []
+    for candidate in clear_enough(candidates, usual_clarity, usual_height):
+        is_broad = candidate.mark.thickness > CLOTH_THICKNESS * usual_thickness
+        is_on_dim_ground = candidate.ground < CLOTH_GROUND * usual_ground
+        may_be_cloth = is_broad or is_on_dim_ground
+        is_same_ink = candidate.darkening > SAME_INK_DARKENING * usual_darkening
+        if is_same_ink or not may_be_cloth:
+            writing.append(candidate.mark)
+    return writing
+
+
+def find_candidates(grey: Array, strokes: Array) -> list[Candidate]:
+    """Every mark except the desk."""
+    white = grey.max()
+    candidates = []
+    for mark in find_marks(strokes):
+        pixels_on_border = np.sum(mark.margins(grey.shape) == 0)
+        if pixels_on_border < DESK_BORDER_SHARE * mark.length:
+            candidates.append(Candidate(mark, grey, white, is_cut_off=pixels_on_border > 0))
+    return candidates
+
+
+def vote_share(candidate: Candidate, min_height: float) -> float:
+    """How much of a full vote it has, from 0 to 1."""
+    mark = candidate.mark
+    if candidate.is_blot or candidate.clarity < MIN_VOTER_CLARITY or mark.height < min_height:
+        return 0
+    if candidate.is_cut_off:
+        return CUT_OFF_VOTE * mark.vote
+    return mark.vote
+
+
+def clear_enough(
+    candidates: list[Candidate], usual_clarity: float, usual_height: float
+) -> list[Candidate]:
+    """Those that are clear, and those that are doubtful but stand beside a clear digit."""
+    rejected = []
+    doubtful = []
+    digits = []
+    for candidate in candidates:
+        height = candidate.mark.height
+        clarity = candidate.clarity / usual_clarity
+        is_large_blot = candidate.is_blot and height > MAX_POINT_HEIGHT * usual_height
+        if clarity > MIN_CLARITY and not is_large_blot:
+            if height > MIN_CLEAR_DIGIT_HEIGHT * usual_height:
+                digits.append(candidate.mark)
+        elif clarity > MIN_CLARITY_BESIDE and height < MAX_HEIGHT_BESIDE * usual_height:
+            doubtful.append(candidate)
+        else:
+            rejected.append(candidate)
+    for candidate in doubtful:
+        if not any(candidate.mark.is_beside(digit, BESIDE_GAP) for digit in digits):
+            rejected.append(candidate)
+    return [candidate for candidate in candidates if candidate not in rejected]
 
 
 def is_blot(mark: Mark) -> bool:
-    if len(mark.y) < (BLOT * mark.size) ** 2:  # it has not the ink for one
+    """Whether a large disc fits inside it, which none does in a pen stroke."""
+    disc_width = BLOT_DISC_WIDTH * mark.size
+    if mark.area < disc_width**2:  # it has too little ink
         return False
-    solid = ndimage.grey_closing(mark.mask(), (int(FILL * mark.size) | 1,) * 2)
-    return 2 * ndimage.distance_transform_edt(np.pad(solid, 1)).max() - 1 > BLOT * mark.size
+    hole_width = odd(FILLED_HOLE_WIDTH * mark.size)
+    solid = ndimage.grey_closing(mark.mask(), size=(hole_width, hole_width))
+    distances_to_paper = ndimage.distance_transform_edt(np.pad(solid, pad_width=1))
+    radius = distances_to_paper.max()
+    return 2 * radius - 1 > disc_width  # two radii count the centre pixel twice
 
 
-def ground(mark: Mark, grey: Array) -> float:
-    """The shade of a ring around it. That is light for ink, which has paper close on both sides."""
-    margin = 3 + round(mark.thickness / 4)  # past the blur of its edge
-    inside = ndimage.maximum_filter(mark.mask(margin), 2 * margin - 3)
-    y, x = np.nonzero(ndimage.maximum_filter(inside, 3) & ~inside)
-    y, x = y + mark.top - margin, x + mark.left - margin
-    seen = (y >= 0) & (y < grey.shape[0]) & (x >= 0) & (x < grey.shape[1])
-    return np.quantile(grey[y[seen], x[seen]], CROWDED, method="lower") if seen.any() else 0
+def ground_shade(mark: Mark, grey: Array) -> float:
+    """The shade of a ring around the mark. For ink, with paper close on both sides, it is light."""
+    gap = RING_GAP + round(BLUR_WIDTH * mark.thickness)
+    margin = gap + 1  # room for the ring
+    inside = ndimage.maximum_filter(mark.mask(margin), size=2 * gap + 1)  # the mark, grown by `gap`
+    with_ring = ndimage.maximum_filter(inside, size=3)  # grown by one pixel more
+    y, x = np.nonzero(with_ring & ~inside)
+    y += mark.top - margin
+    x += mark.left - margin
+
+    page_height, page_width = grey.shape
+    is_on_page = (y >= 0) & (y < page_height)
+    is_on_page &= (x >= 0) & (x < page_width)
+    if not is_on_page.any():
+        return 0
+    ring = grey[y[is_on_page], x[is_on_page]]
+    return float(np.quantile(ring, q=DARKENED_RING_SHARE, method="lower"))
