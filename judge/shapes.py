@@ -9,10 +9,12 @@ from numpy.random import Generator
 from PIL import Image, ImageDraw, ImageFont
 from scipy.interpolate import make_interp_spline
 
+from neural_network import Array
+
 # A shape is some strokes, parted by spaces. A stroke is points on a grid: x and y from 0 to 9,
 # with y running down. The pen goes straight from point to point or, after a ~, in a curve.
 # fmt: off
-PEN_DIGITS = [
+PEN_DIGITS = [  # the ways to write 0, then those to write 1, and so on
     ["~4012164976724021", "~50130649867130", "~401204174977847240", "~4012164976724021 7128",
      "~4012164976724021 3091"],
     ["4049", "5039", "235059", "055049", "165069", "235059 2989", "~073460 6059", "084059",
@@ -46,44 +48,86 @@ PEN_OTHERS = [
     "2129 6169 0383 0787", "0595 629568", "400993138940",
 ]
 # fmt: on
-FONTS = [
-    font
-    for font in sorted(Path(matplotlib.get_data_path(), "fonts/ttf").glob("*.ttf"))
-    if font.stem.startswith(("DejaVu", "STIXGeneral")) and "Display" not in font.stem
-]
-LETTERS = "ABCDEFGHJKLMNPQRTUVWXYacdefhkmnprtuvwxy+=*#%&@?$£€<>÷±×"
+LETTERS = "ABCDEFGHJKLMNPQRTUVWXYacdefhkmnprtuvwxy+=*#%&@?$£€<>÷±×"  # to be printed, not penned
+OUTLINES = ["~401104184988948140", "0090990900"]  # a ring and a square
+INSIDES = ["3334 6364 ~264776", "3334 6364 2767", "4247", "326247", "2277 7227"]  # faces and signs
+
+WHITE = 255  # the shade of the ink, on a black page
+PAGE_SIZE = (110, 110)  # pixels
+GRID_STEP = 6.7  # pixels between the points of the grid
+GRID_MARGIN = 25  # pixels from the page's corner to the grid's
+UNSTEADINESS = 0.33  # steps of the grid by which the pen typically misses a point
+CURVE_POINTS = 30  # a curve is drawn as straight lines between this many points
 
 
 def penned(shape: str, rng: Generator) -> Image.Image:
     """The shape in an unsteady hand. Strokes that meet at a point of the grid still meet."""
-    page = Image.new("L", (110, 110))
-    grid = np.indices((10, 10)).transpose(1, 2, 0) + rng.normal(0, 0.33, (10, 10, 2))
-    pen = int(rng.integers(3, 10))
+    grid = unsteady_grid(rng)
+    pen_width = int(rng.integers(3, 10))  # pixels
+    page = Image.new("L", PAGE_SIZE)
     for stroke in shape.split():
-        numbers = [int(character) for character in stroke.lstrip("~")]
-        points = grid[numbers[::2], numbers[1::2]] * 6.7 + 25
+        numbers = [int(character) for character in stroke.removeprefix("~")]
+        x = numbers[0::2]
+        y = numbers[1::2]
+        points = grid[x, y]
         if stroke.startswith("~"):
-            spline = make_interp_spline(np.linspace(0, 1, len(points)), points, k=2)
-            points = spline(np.linspace(0, 1, 30))
-        ImageDraw.Draw(page).line(points.ravel().tolist(), 255, pen, "curve")
+            points = curve_through(points)
+        coordinates = points.ravel().tolist()  # x, y, x, y and so on
+        ImageDraw.Draw(page).line(coordinates, fill=WHITE, width=pen_width, joint="curve")
     return page
 
 
+def unsteady_grid(rng: Generator) -> Array:
+    """Where the pen lands when it aims at each point: grid[x, y] is an x and a y in pixels."""
+    x, y = np.indices((10, 10))
+    aims = np.stack([x, y], axis=-1)
+    misses = rng.normal(0, UNSTEADINESS, size=aims.shape)
+    return (aims + misses) * GRID_STEP + GRID_MARGIN
+
+
+def curve_through(points: Array) -> Array:
+    """Many points on a smooth curve that passes through these few."""
+    times = np.linspace(0, 1, num=len(points))  # at which the pen passes each
+    position_at = make_interp_spline(times, points, k=2)  # made of pieces of parabolas
+    return position_at(np.linspace(0, 1, num=CURVE_POINTS))
+
+
 def face_or_frame(rng: Generator) -> Image.Image:
-    outlines = ["~401104184988948140", "0090990900"]
-    insides = ["3334 6364 ~264776", "3334 6364 2767", "4247", "326247", "2277 7227"]
-    return penned(f"{rng.choice(outlines)} {rng.choice(insides)}", rng)
+    """A ring or a square with something inside it, such as a smiley."""
+    outline = rng.choice(OUTLINES)
+    inside = rng.choice(INSIDES)
+    return penned(f"{outline} {inside}", rng)
 
 
 def blot(rng: Generator) -> Image.Image:
-    page = Image.new("L", (110, 110))
-    for x, y, radius in rng.uniform((35, 35, 10), (75, 75, 28), (rng.integers(1, 5), 3)):
-        ImageDraw.Draw(page).ellipse((x - radius, y - radius, x + radius, y + radius), 255)
+    """One to four discs near the middle of the page, which mostly overlap."""
+    page = Image.new("L", PAGE_SIZE)
+    disc_count = rng.integers(1, 5)
+    for _ in range(disc_count):
+        x, y = rng.uniform(35, 75, size=2)
+        radius = rng.uniform(10, 28)
+        box = (x - radius, y - radius, x + radius, y + radius)
+        ImageDraw.Draw(page).ellipse(box, fill=WHITE)
     return page
 
 
 @cache
-def printed(character: str, font: Path) -> Image.Image:
+def fonts() -> list[Path]:
+    """The files of the text fonts that come with matplotlib."""
+    folder = Path(matplotlib.get_data_path(), "fonts/ttf")
+    paths = []
+    for path in sorted(folder.glob("*.ttf")):
+        is_text_family = path.stem.startswith(("DejaVu", "STIXGeneral"))
+        if is_text_family and "Display" not in path.stem:  # those hold only large maths symbols
+            paths.append(path)
+    return paths
+
+
+@cache
+def printed(character: str, font_path: Path) -> Image.Image:
+    """The character in this font, in the middle of a page with room for any of them."""
+    font = ImageFont.truetype(font_path, size=80)
     page = Image.new("L", (130, 130))
-    ImageDraw.Draw(page).text((65, 65), character, 255, ImageFont.truetype(font, 80), anchor="mm")
+    middle = (65, 65)
+    ImageDraw.Draw(page).text(middle, character, fill=WHITE, font=font, anchor="mm")
     return page
