@@ -24,15 +24,19 @@ def example():
     """Two lines on squared paper, with a shadow, cloth, a broken 7, and a 3 that touches a 0."""
     images = read_mnist("t10k-images-idx3")
     top = drawings.written([images[[1, 0]]], gap=25, thin=1)
-    top[62:68, 115:] = 0
+    top[62:68, 115:] = 0  # the break in the 7
     bottom = drawings.written([images[[30, 3]]], gap=-6, thin=1)
     coverage = np.zeros((290, 290))
-    coverage[: top.shape[0], 10 : 10 + top.shape[1]] = top
-    coverage[-bottom.shape[0] :, 30 : 30 + bottom.shape[1]] += bottom
-    return drawings.photo(drawings.beside_cloth(drawings.on_lines(coverage, 160)), shadow=0.35)
+    height, width = top.shape
+    coverage[:height, 10 : 10 + width] = top
+    height, width = bottom.shape
+    coverage[-height:, 30 : 30 + width] += bottom
+    squared_paper = drawings.on_lines(coverage, shade=160)
+    return drawings.photo(drawings.beside_cloth(squared_paper), shadow=0.35)
 
 
 def coloured(marks, shape):
+    """A white page, with each mark in a colour of its own."""
     page = np.ones((*shape, 3))
     for number, mark in enumerate(marks):
         page[mark.y, mark.x] = colormaps["tab10"](number)[:3]
@@ -41,19 +45,22 @@ def coloured(marks, shape):
 
 def main():
     picture = example()
-    grey = dark_on_light(picture)[0]
+    grey, _ = dark_on_light(picture)
     ink, faintest = measure_ink(grey)
     ruled = ink.copy()
     erase_ruling(ink, faintest)
     strokes = find_strokes(ink, faintest)
     lines = find_lines(picture)
+    digit_images = []
+    for line in lines:
+        digit_images.append([digit.image for digit in line])
     steps = {
         "The picture": picture,
         "1 Ink": -ruled,
         "2 Strokes, without ruling": ~strokes,
         "3 Writing": coloured(find_writing(grey, strokes), grey.shape),
         "4 Digits, joined and parted": picture,
-        "5 What the network sees": np.block([[digit.image for digit in line] for line in lines]),
+        "5 What the network sees": np.block(digit_images),
     }
     figure = Figure(figsize=(13, 2.5), layout="constrained")
     panels = figure.subplots(1, len(steps), subplot_kw={"xticks": [], "yticks": []})
@@ -61,8 +68,9 @@ def main():
         panel.imshow(image, cmap="gray")
         panel.set_title(title, fontsize=11)
     for line in lines:
-        for left, top, right, bottom in (digit.box for digit in line):
-            box = Rectangle((left, top), right - left, bottom - top, fill=False, color="tab:red")
+        for digit in line:
+            corner = (digit.left, digit.top)
+            box = Rectangle(corner, digit.width, digit.height, fill=False, color="tab:red")
             panels[4].add_patch(box)
     figure.savefig(DOCS / "pictures" / "reader_steps.png", dpi=100)
 
