@@ -12,6 +12,7 @@ New to neural networks? Start with docs/how-it-works.md, which has the whole ide
 
 import gzip
 import hashlib
+import itertools
 import math
 import os
 import sys
@@ -39,7 +40,7 @@ Array = np.ndarray  # `x: Array` and `-> Array` note what goes in and comes out;
 class Settings(NamedTuple):
     # The data
     data: str = "mnist"  # with workshop/: handwriting, digits, moons, spirals, or a path
-    train_size: int | None = None  # use the first N examples; None: all, or 1,000 for points
+    train_size: int | None = None  # use the first N examples; None: all (moons, spirals: 1,000)
     test_size: int | None = None  # the same for the test examples
     validation: float = 0.1  # part of the training examples that is held out to judge by
     noise: float = 0.08  # how widely the points of moons and spirals scatter
@@ -67,7 +68,7 @@ class Settings(NamedTuple):
 
 
 class Examples(NamedTuple):
-    inputs: Array  # (examples, features); here a feature is a pixel
+    inputs: Array  # (examples, features), once split() has flattened them; a feature is a pixel
     labels: Array  # (examples,)
 
 
@@ -107,14 +108,14 @@ def split(training: Examples, test: Examples, names: list[str], settings: Settin
     training = Examples(training.inputs.reshape(len(training.labels), -1), training.labels)
     test = Examples(test.inputs.reshape(len(test.labels), -1), test.labels)
 
-    count = len(training.labels[: settings.train_size])
+    count = len(training.labels[: settings.train_size])  # [:None] takes all
     held_out = max(1, round(count * settings.validation)) if settings.validation else 0
     rows = np.random.default_rng(0).permutation(count)  # shuffled, the same way in every run
     validation = select(training, rows[:held_out])
     training = select(training, rows[held_out:])
     test = select(test, slice(settings.test_size))
 
-    divisor = training.inputs.max(initial=1) if settings.normalize else 1
+    divisor = training.inputs.max(initial=1) if settings.normalize else 1  # never below 1
     return Data(training, validation, test, shape, names, np.array([0, divisor], np.float32))
 
 
@@ -212,8 +213,9 @@ class Loss(NamedTuple):
 LOSSES = {
     "cross-entropy": Loss(
         value=cross_entropy,
-        # The value is log(sum(exp(outputs))) - the right output. The first part's slope is 1 / sum
-        # times exp: softmax. The second's is 1 for the right class and 0 for the rest: the targets.
+        # The value is log(sum(exp(outputs))) - the right output. The first part's slope is
+        # exp(outputs) / sum(exp(outputs)), which is softmax. The second part's is 1 for the right
+        # class and 0 for the rest, which is the targets.
         slope=lambda outputs, targets: softmax(outputs) - targets,
         scores=softmax,
     ),
@@ -381,7 +383,7 @@ def evaluate(network: Network, examples: Examples, data: Data, settings: Setting
 
 
 # ==== 6 The whole run ====
-# A run takes three steps: data = load_mnist(settings), then run = main(settings, data), and then
+# A run has three stages: data = load_mnist(settings), then run = main(settings, data), and then
 # each of the pictures() is drawn from that run. To change what a run does, edit main().
 # The last lines of the file start the run. To look at its results, add your own code after them.
 
@@ -444,7 +446,7 @@ class Progress:
         self.held_out_name = held_out_name(settings)
         self.steps_per_epoch = math.ceil(len(data.training.labels) / settings.batch_size)
         self.steps_per_counter = math.ceil(1000 / settings.batch_size)  # every 1,000 examples
-        self.checkpoints = checkpoints(self.steps_per_epoch, settings.epochs)
+        self.steps_to_evaluate = steps_to_evaluate(self.steps_per_epoch, settings.epochs)
         self.curves: list[list[float]] = []
         self.unprinted_line = ""
         _, accuracy = evaluate(network, self.held_out, data, settings)
@@ -454,7 +456,7 @@ class Progress:
     def after_step(self, step: int) -> None:
         if step % self.steps_per_counter == 0:
             show_counter(f"Step {step} of {self.steps_per_epoch * self.settings.epochs}")
-        if step % self.steps_per_epoch in self.checkpoints:
+        if step % self.steps_per_epoch in self.steps_to_evaluate:
             self.add_point(epoch=step / self.steps_per_epoch)
 
     def add_point(self, epoch: float) -> None:
@@ -467,7 +469,7 @@ class Progress:
         self.curves.append(point)
 
     def after_epoch(self, epoch: int) -> None:
-        point = self.curves[-1]
+        point = self.curves[-1]  # after_step() has just added it
         training = f"loss {point[TRAINING_LOSS]:.4f}, accuracy {point[TRAINING_ACCURACY]:7.2%}"
         held_out = f"loss {point[HELD_OUT_LOSS]:.4f}, accuracy {point[HELD_OUT_ACCURACY]:7.2%}"
         line = f"Epoch {epoch:<4} training {training} | {self.held_out_name} {held_out}"
@@ -489,7 +491,7 @@ class Progress:
         return np.array(self.curves)
 
 
-def checkpoints(steps_per_epoch: int, epochs: int) -> set[int]:
+def steps_to_evaluate(steps_per_epoch: int, epochs: int) -> set[int]:
     """The steps within an epoch after which the network is evaluated. 0 stands for its end."""
     wanted = math.ceil(CURVE_POINTS / epochs)
     allowed = math.ceil(steps_per_epoch / STEPS_PER_POINT)
@@ -593,15 +595,17 @@ def make_warps(shape: tuple[int, ...], rng: Generator) -> Array:
     moved = matrices @ places + shifts  # (count, 2, pixels)
 
     # Stretch like rubber: each point of a 5 x 5 grid drags what is near it in a random direction.
-    anchors = np.indices((5, 5)).reshape(2, 25, 1) / 4 - 0.5
+    anchors = np.indices((5, 5)).reshape(2, 25, 1) / 4 - 0.5  # also from -0.5 to 0.5
     offsets = places[:, np.newaxis] - anchors  # (2, 25, pixels)
-    nearness = np.exp(-(offsets**2).sum(axis=0) / 0.04)  # 1 at an anchor, and 0 far from it
+    reach = 0.2  # of the side: at this distance, a drag has about a third of its strength
+    nearness = np.exp(-(offsets**2).sum(axis=0) / reach**2)  # 1 at an anchor, and 0 far from it
     drags = rng.normal(0, 0.028, (count, 2, 25))
-    moved += drags @ nearness
+    moved += drags @ nearness  # (count, 2, 25) @ (25, pixels)
 
     pixels = np.rint(moved * side + centre).astype(np.intp)
     rows, columns = pixels.swapaxes(0, 1)
-    return np.ravel_multi_index((rows, columns), shape, mode="clip")  # places in a flat image
+    # Each row and column becomes a place in a flat image. "clip" moves outer ones onto the edge.
+    return np.ravel_multi_index((rows, columns), shape, mode="clip")
 
 
 def distort(images: Array, warps: Array, rng: Generator) -> Array:
@@ -704,7 +708,7 @@ def save_picture(path: Path, plot: Callable[..., None], *subject: Any) -> None:
     plot(figure, *subject)
     with draft_of(path) as draft:
         figure.savefig(draft, format="png", pil_kwargs={"compress_level": 2})
-        draft.replace(path)
+    path = move_into_place(draft, path)
     print(f"Saved {path}")
     if "ipykernel" in sys.modules:  # in a notebook, show it too
         sys.modules["IPython.display"].display_png(path.read_bytes(), raw=True)
@@ -728,16 +732,35 @@ HASHES = {  # how the SHA-256 hash of each archive begins
 
 @contextmanager
 def draft_of(path: Path) -> Iterator[Path]:
-    """A file to write and then rename, so that the one at `path` is never half written."""
+    """A file to write in place of `path`, so that the one at `path` is never half written."""
     draft = path.with_name(f"{path.name}.{os.urandom(4).hex()}.part")
     try:
         path.parent.mkdir(exist_ok=True)
         yield draft
-    except OSError as error:
-        raise Problem(f"Cannot write {path}: {error.strerror}. Check it and its folder.") from None
-    finally:
+    except BaseException as error:  # even after Ctrl-C, half a file is of no use
         with suppress(OSError):
             draft.unlink()
+        if not isinstance(error, OSError):
+            raise
+        raise Problem(f"Cannot write {path}: {error.strerror}. Check it and its folder.") from None
+
+
+def move_into_place(draft: Path, path: Path) -> Path:
+    """Rename a finished draft to `path` or, if that is refused, to another. Return its name."""
+    try:
+        return draft.replace(path)
+    except OSError as error:
+        print(f"Cannot write {path} ({error.strerror}): it may be open in another program.")
+    time.sleep(0.5)  # a virus scanner may hold the draft itself for a moment
+    with suppress(OSError):
+        return draft.replace(numbered(path))
+    return draft
+
+
+def numbered(path: Path, is_taken: Callable[[Path], bool] = os.path.lexists) -> Path:
+    """The first of name-1, name-2, ... that is free."""
+    names = (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(1))
+    return next(name for name in names if not is_taken(name))
 
 
 def is_intact(archive: bytes, expected_hash: str) -> bool:
@@ -774,9 +797,10 @@ def download(path: Path, expected_hash: str, timeout: float = 15) -> bytes:
         except Exception as error:  # a network, or an address, can be wrong in a dozen ways
             causes += f"\n  {url}: {error}"
             continue
-        with draft_of(path) as draft, suppress(FileExistsError):  # if another run was first
-            draft.write_bytes(archive)
-            draft.rename(path)
+        if not path.exists():  # another run may have been faster
+            with draft_of(path) as draft:
+                draft.write_bytes(archive)
+            move_into_place(draft, path)
         return archive
     raise Problem(f"Download failed:{causes}\nTry again, or put MNIST's files in {DATA_FOLDER}.")
 
@@ -792,7 +816,7 @@ def has_workshop() -> bool:
 
 
 def run_in_workshop(settings: Settings) -> Run:
-    """The workshop takes the same three steps as run_alone(), and adds flags, checks and more."""
+    """The workshop has the same three stages as run_alone(), and adds flags, checks and more."""
     sys.path.insert(0, str(SCRIPT.parent))  # some editors leave this folder out
     from workshop import launch
 

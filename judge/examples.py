@@ -127,7 +127,8 @@ class Writer:
     def part_of_digit(self) -> Mark:
         """What a cut takes off a digit, but never an upright straight stroke, which is a 1."""
         while True:
-            label = self.pick([0, 0, 2, 3, 4, 5, 6, 8, 9])  # no 1 or 7, and twice as many 0s
+            # Part of a 1 or a 7 is mostly a 1 itself. A 0 is the likeliest to be cut by mistake.
+            label = self.pick([0, 0, 2, 3, 4, 5, 6, 8, 9])
             whole = self.digit(label)
             # The reader cuts downwards, so most parts are the left or the right of a digit.
             left_or_right = self.pick([0, np.pi])

@@ -10,7 +10,7 @@ from workshop.reader.marks import Mark
 DIGIT_HEIGHT = 48
 # A shape is cropped to the pixels with a higher shade than this, out of 255.
 FAINTEST_SHADE = 60
-# A wide shape is made smaller, until it is at most this many times as wide as the height asked for.
+# Before it is stretched, a wide shape is shrunk to at most this many times the height asked for.
 MAX_WIDTH = 1.3
 # This many pixels are left blank on the left and on the right, as room to lean into.
 SIDE_MARGIN = 20
@@ -51,7 +51,7 @@ def stretched_and_leant(shape: Image.Image, height: float, rng: Generator) -> Im
 
     # Pillow asks where each new pixel comes from: old x = a * x + b * y + c, and so for old y.
     shift = SIDE_MARGIN + lean * page_height / 2  # so that it leans about its middle row
-    old_x = (1 / x_scale, lean / x_scale, -shift / x_scale)
+    old_x = (1 / x_scale, lean / x_scale, -shift / x_scale)  # (a, b, c) in a x + b y + c
     old_y = (0, 1 / y_scale, -TOP_MARGIN / y_scale)
     return shape.transform(
         size=(page_width, page_height),
@@ -74,11 +74,14 @@ def side_by_side(first: Mark, second: Mark, gap: float, drop: float) -> Mark:
 
 
 def shift_to_touch(first: Mark, second: Mark) -> float:
-    """How many columns to move the second, so that it just touches the first from the right."""
+    """How many columns to move the second, so that it just touches the first from the right.
+
+    It stops short if it would otherwise slide far over or under the first.
+    """
     top = min(first.top, second.top)
     row_count = max(first.bottom, second.bottom) - top
     first_ends = np.full(row_count, -FAR_AWAY)  # the last column of its ink, in each row
-    np.maximum.at(first_ends, first.y - top, first.x)
+    np.maximum.at(first_ends, first.y - top, first.x)  # keeps the largest x in each row
     second_starts = np.full(row_count, FAR_AWAY)  # the first column of its ink, in each row
     np.minimum.at(second_starts, second.y - top, second.x)
     until_ink_touches = np.max(first_ends - second_starts)

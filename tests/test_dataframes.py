@@ -24,5 +24,31 @@ def test_columns_go_by_their_names(tmp_path):
 
 
 def test_a_missing_label_is_refused():
-    with pytest.raises(Problem, match="label 1 is missing"):
+    with pytest.raises(Problem, match=r"labels\[1\] .*missing"):
         trained(np.eye(90), pd.Series(["cat", pd.NA, "dog"] * 30))
+
+
+@pytest.mark.parametrize(
+    "cell, dtype, cause",
+    [
+        ("tall", object, "is 'tall'"),
+        ("1,5", object, "has a decimal comma"),
+        (pd.NA, "Float64", "is missing"),
+        (pd.NA, object, "is missing"),
+        (None, float, "is missing"),
+    ],
+)
+def test_a_bad_cell_is_named_with_its_column(cell, dtype, cause):
+    frame = pd.DataFrame({"age": range(30), "height": pd.array([1.5, cell] * 15, dtype)})
+    labels = frame["age"] > 15
+    model = trained(frame.assign(height=1.5), labels)
+    with pytest.raises(Problem, match=rf"\[1, 1\], in the column 'height', {cause}"):
+        trained(frame, labels)
+    with pytest.raises(Problem, match=f"in the column 'height', {cause}"):
+        predict(model, frame.iloc[1])
+
+
+def test_an_index_with_repeats_does_no_harm():
+    half = pd.DataFrame(np.random.default_rng(0).normal(size=(100, 2)), columns=["a", "b"])
+    frame = pd.concat([half, -half])
+    assert trained(frame, frame["a"] > 0, epochs=5).test_accuracy > 0.9

@@ -177,3 +177,10 @@ def test_changed_weights_predict_save_and_load_but_claim_no_accuracy(run, edit, 
             use()
     with pytest.raises(Problem, match="maths has been edited"):
         save_model(model, "hidden-edit.npz")
+
+
+def test_weights_that_are_not_numbers_give_no_answer(model):
+    model = copy.deepcopy(model)
+    model.network[1].biases[:] = np.nan
+    with pytest.raises(Problem, match="not numbers"):
+        predict(model, np.zeros(784))

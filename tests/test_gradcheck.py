@@ -115,6 +115,7 @@ def test_right_additions_pass(check, monkeypatch, edit):
         ),
         ("update", "-= rate", "-= (len(values) > 1) * rate", "biases of layer 0 nowhere"),
         ("adam", "return mean", "return -mean", "with adam.*should have fallen"),
+        ("adam", "memory.steps += 1", "pass", "with adam.*division by 0"),
         ("dropout_masks", "< keep", "> keep", "drops 70%"),
         ("dropout_masks", "kept / keep", "kept * 1.0", "average 1, not 0.70"),
         ("forward", "inputs * masks[i]", "inputs", "masks change nothing"),

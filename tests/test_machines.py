@@ -54,6 +54,23 @@ def test_files_that_are_open_stay_and_the_new_ones_get_other_names(run, monkeypa
     assert [Path(name).read_bytes() for name in held] == before
 
 
+@pytest.mark.parametrize("refusals, name", [(1, r"model-moons-1\.npz"), (9, r"\S+\.part")])
+def test_a_whole_model_outlives_a_refused_rename(run, monkeypatch, refusals, name):
+    run(*flags(data="moons", **QUICK))
+    replace, left = Path.replace, [PermissionError(13, "Access is denied")] * refusals
+
+    def as_under_a_virus_scanner(source, target):
+        if source.suffix == ".part" and left:
+            raise left.pop()
+        return replace(source, target)
+
+    monkeypatch.setattr(Path, "replace", as_under_a_virus_scanner)
+    result = run(*flags(data="moons", seed=1, **QUICK))
+    saved = re.search(rf"Access is denied.*\nSaved ({name})\n.*rename it", result.out)[1]
+    assert result.error is None and load_model(saved).settings.seed == 1
+    assert load_model("earlier/model-moons-1.npz").settings.seed == 0
+
+
 @pytest.mark.parametrize(
     "received, typed",
     [

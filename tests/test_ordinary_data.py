@@ -157,7 +157,7 @@ def test_a_column_of_times_keeps_its_seconds(kind, tmp_path):
 @pytest.mark.parametrize(
     "labels, message",
     [
-        (["cat", "dog", np.nan] * 30, "label 2 is missing"),
+        (["cat", "dog", np.nan] * 30, r"labels\[2\] .*missing"),
         ([[1], [1, 2]] * 45, "ragged"),
     ],
 )

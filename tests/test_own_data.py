@@ -11,7 +11,7 @@ from conftest import NAMES, QUICK, flags, settings, trained, weights_of, write_f
 from PIL import Image
 
 from workshop import Problem, load_model
-from workshop.datasets import dataset, npz, read_dataset
+from workshop.datasets import dataset, read_dataset
 
 PIXELS = [f"pixel{i}" for i in range(784)]
 WORDS = np.array(["ant", "bee", "cat", "dog", "eel", "fox", "gnu", "hen", "ibis", "jay"])
@@ -79,6 +79,7 @@ SAVED_AS = {
     "header": lambda rows: text([["label", *PIXELS], *rows]),
     "label last": lambda rows: text(label_last(rows)),
     "label last, header": lambda rows: text(label_last([["digit", *PIXELS], *rows])),
+    "label last, and unnamed": lambda rows: text([PIXELS, *label_last(rows)]),
     "numbered header": lambda rows: text([list(map(str, range(785))), *rows]),
     "gzipped": lambda rows: gzip.compress(text(rows).encode()),
     "semicolons, CRLF, BOM": lambda rows: "\ufeff" + text(rows, ";", "\r\n"),
@@ -119,7 +120,7 @@ def test_every_form_trains_the_same_network(small, with_test, capsys):
         order = np.argsort(labels, kind="stable")  # as folders have to be
         arrays += [images[order], labels[order]]
     write_folder(Path("idx"), dict(zip(NAMES, arrays)))
-    np.savez("keras.npz", **dict(zip(npz.KEYS, arrays)))
+    np.savez("keras.npz", **dict(zip(["x_train", "y_train", "x_test", "y_test"], arrays)))
     for part, images, labels in zip(("train", "test"), arrays[::2], arrays[1::2]):
         write(f"csv/mnist_{part}.csv", text(table(images, labels)))
         write(f"words/{part}.csv", text(label_last(table(images, WORDS[labels]))))
@@ -172,7 +173,7 @@ def test_kaggles_folder(rows, capsys):
         (lambda rows: text([rows[0][:30], *rows[1:]]), "line 1 has 30 cells"),
         (lambda rows: text(rows * 20)[:-900], "line 1200 has"),
         (lambda rows: changed(rows, 7, 9, ""), "line 7, column 9 is empty"),
-        (lambda rows: changed(rows, 7, 1, ""), "line 7, column 1 is empty"),
+        (lambda rows: changed(rows, 7, 1, ""), "line 7, column 1 .*missing label"),
         (lambda rows: changed(rows, 7, 9, "300"), "line 7, column 9 holds '300'"),
         (lambda rows: changed(rows, 7, 9, "-1"), "line 7, column 9 holds '-1'"),
         (lambda rows: changed(rows, 7, 9, "nan"), "line 7, column 9 holds 'nan'"),

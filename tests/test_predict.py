@@ -60,6 +60,19 @@ def test_the_score_needs_both_networks_and_an_unsure_digit_gets_a_runner_up(
     assert "7.png: 0 (15.0%), or perhaps 1 (8.0%)\ntwo.png: 05 (15.0%)\n" in out
 
 
+@pytest.mark.parametrize(
+    "scores, said",
+    [
+        ([0.527, 0.001], "0 (52.7%)"),
+        ([0.0, 0.072], "0 (0.0%), but the judge disagrees: perhaps 1 (7.2%)"),
+        ([0.001, 0.004], "0 (0.1%)"),
+    ],
+)
+def test_only_a_runner_up_that_is_worth_a_look_is_offered(scores, said):
+    character = readings.Character("0", scores[0], np.array(scores), None, None)
+    assert str(readings.Reading(None, [[character]], "0", ["0", "1"])) == said
+
+
 def test_what_is_not_a_digit_is_flagged(predict, mnist):
     sheet = page(mnist, [[0, 1]])
     sheet.paste(255, (110, 0, 220, 138))

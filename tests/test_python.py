@@ -89,7 +89,7 @@ def test_a_table_is_standardized_and_answers_in_its_own_labels(table):
         (lambda x, y: (x, y, x[:, :2], y), "do not match"),
         (lambda x, y: (x, [1] * 300), "two or more"),
         (lambda x, y: (x, x[:, 1]), "measurements"),
-        (lambda x, y: (x, [None, *y[1:]]), "label 0 is missing"),
+        (lambda x, y: (x, [None, *y[1:]]), r"labels\[0\] .*missing"),
         (lambda x, y: (np.where(x > 7e4, np.nan, x), y), r"\[\d+, 1\] is missing"),
         (lambda x, y: (np.column_stack([x, y]), y), "must be numbers"),
         (lambda x, y: (np.ones((300, 8, 8, 3)), y), "colour"),

@@ -39,8 +39,8 @@ def fit(
             raise Problem("Give fit() either arrays or data=, not both.")
     chosen = choose_settings(Settings(), preset, settings)
     explain_preset(preset, settings)
-    data, from_folders = load_data(chosen, arrays)
-    run, model = train_model(chosen, preset, data, from_folders)
+    data, origin = load_data(chosen, arrays)
+    run, model = train_model(chosen, preset, data, origin)
     warn_if_poor(run, model)
     if arrays:  # it answers with the labels as they were given, such as True and False
         return model._replace(classes=arrays.classes, columns=arrays.columns)

@@ -51,7 +51,7 @@ def test_the_example_with_one_weight():
 
 
 def test_the_reference_lists_every_key_of_the_model_file_and_every_rate():
-    with np.load(SCRIPT.parent / "tests/version-3.npz") as file:
+    with np.load(SCRIPT.parent / "tests/version-4.npz") as file:
         assert all(f"`{key}`" in page("reference.md") for key in file)
     for name, rates in RATES.items():
         assert f"| `{name}` | {' | '.join(map(str, rates))} |" in page("reference.md")
@@ -77,6 +77,7 @@ def test_the_references_programs_run(tmp_path, monkeypatch, mnist):
     for program in programs("reference.md"):
         exec(program, names)
     assert names["text"] == "7" and names["accuracy"] > 0.97
+    assert names["answers"].tolist() == [0, 1, 1, 0]
 
 
 def test_the_lesson_has_the_fields_words():

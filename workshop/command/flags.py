@@ -63,10 +63,11 @@ def python_value(text: str) -> Any:
 
 
 def undo_powershell_quoting(words: list[str]) -> list[str]:
-    r"""Return the words of the command line as they were typed.
+    r"""Return the words of the command line as they were meant.
 
     PowerShell 5 passes '.\my photos\' on as ".\my photos\", where \" no longer ends the word.
-    From each such quote to the next, spaces and the ends of words have changed places.
+    From each such quote to the next, spaces and the ends of words have changed places:
+    ['.\my photos" --show'] was meant as ['.\my photos', '--show'].
     """
     received = WORD_END.join(words)
     if '"' not in received:

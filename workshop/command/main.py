@@ -12,7 +12,7 @@ import numpy as np
 import neural_network as nn
 from neural_network import Problem, Run, Settings
 from workshop.command.flags import read_flags
-from workshop.command.saved_model import model_path, reusable_model
+from workshop.command.saved_model import model_or_settings, model_path
 from workshop.command.train import train_and_save
 from workshop.disk.figures import FigureSaver
 from workshop.gradcheck.ladder import check_gradients
@@ -91,9 +91,11 @@ def predict_and_draw(
             pass  # if no window can open, this says so now, and not after the training
 
     run = None
-    model = reusable_model(path, settings, options)
-    if model is None:
-        run, model = train_and_save(settings, options, path, figures)
+    found = model_or_settings(path, settings, options)
+    if isinstance(found, Settings):
+        run, model = train_and_save(found, options, path, figures)
+    else:
+        model = found
     reader = checked_reader(model, str(path))
     print(f"Reading with {path}{reader.remark}")
     all_read = read_pictures(pictures, reader, figures)

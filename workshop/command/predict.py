@@ -56,7 +56,7 @@ def read_pictures(paths: list[Path], reader: Reader, figures: FigureSaver) -> bo
             all_read = False
             continue
         print(f"{path}: {reading}")
-        if "?" in reading.text and not reader.takes_whole:
+        if reader.is_incomplete(reading):
             print(f"{path}: {UNREAD}", file=sys.stderr)
             all_read = False
         count += 1

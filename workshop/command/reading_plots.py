@@ -65,7 +65,7 @@ def plot_readings(figure: Any, readings: list[tuple[str, Reading]], count: int) 
     row_heights = [3.6 if len(reading.lines) > 1 else 1.7 for _, reading in readings]  # inches
     height = 1.1 + sum(row_heights) + 0.3 * rows  # with the title, and the gaps between rows
     figure.set_size_inches(10, height)
-    title = "Your picture, what the network saw, and the scores of the least sure digit"
+    title = "Your picture, what the network saw, and the scores of its least sure answer"
     if count > rows:
         title += f"\nThese are the {rows} least sure of {count} pictures"
     figure.suptitle(title, y=1 - 0.1 / height, weight="bold")

@@ -29,15 +29,16 @@ def plot_with_previous(plot: Any, previous: Model, model: Model, figure: Any, ru
     old_figure = Figure()
     plot(old_figure, run._replace(settings=previous.settings, curves=previous.curves))
 
-    part = nn.held_out_name(previous.settings)
-    part_in_legend = f"{part} (other examples)"
-    if part == nn.held_out_name(model.settings) and same_examples(previous, model, part):
-        part_in_legend = part
+    held_out = nn.held_out_name(previous.settings)
+    in_legend = f"{held_out} (other examples)"
+    if held_out == nn.held_out_name(model.settings) and same_examples(previous, model, held_out):
+        in_legend = held_out
     for axes, old_axes in zip(figure.axes, old_figure.axes):
-        if not old_axes.lines or old_axes.get_ylabel() != axes.get_ylabel():  # as for another loss
+        is_other_loss = old_axes.get_ylabel() != axes.get_ylabel()
+        if is_other_loss or not old_axes.lines:
             continue
         for old_line in old_axes.lines:
-            label = str(old_line.get_label()).replace(part, part_in_legend)
+            label = str(old_line.get_label()).replace(held_out, in_legend)
             (line,) = axes.plot(*old_line.get_data(), ".", color=GREY, label=f"previous {label}")
             line.set(linestyle=old_line.get_linestyle(), markersize=old_line.get_markersize())
             line.set(zorder=1)  # under the new lines

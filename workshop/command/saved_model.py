@@ -1,14 +1,17 @@
 """Where a command's model is kept, and whether the one that is there will do."""
 
+import io
 import os
 from argparse import Namespace
+from contextlib import redirect_stdout
 from pathlib import Path
 
-from neural_network import Settings
+from neural_network import Problem, Settings
 from workshop.datasets import load_data
+from workshop.datasets.stamp import files_stamp
 from workshop.model.storage import load_model
-from workshop.model.trained import Model, fingerprint
-from workshop.settings import BUILT_IN, differences, full_path
+from workshop.model.trained import Model, data_fingerprints, with_ranges
+from workshop.settings import BUILT_IN, absolute, choose_settings, differences, full_path
 
 
 def model_path(options: Namespace, settings: Settings) -> Path:
@@ -29,29 +32,55 @@ def path_for_name(name: str, options: Namespace) -> Path:
     return Path(os.path.expanduser(options.out), f"model-{name}.npz")
 
 
-def reusable_model(path: Path, settings: Settings, flags: Namespace) -> Model | None:
-    """Return the model at `path`, unless there is none or a flag asks for another."""
+def model_or_settings(path: Path, settings: Settings, flags: Namespace) -> Model | Settings:
+    """Return the model at `path` if it will do, and otherwise the settings to train one with."""
     if not os.path.exists(path):
-        return None
+        return settings
     model = load_model(path)
     changes = differences(model.settings, settings)
-    if "data" in changes and is_same_data(model, settings.data):
-        del changes["data"]
+    is_own_data = settings.data not in BUILT_IN and model.settings.data not in BUILT_IN
+    if is_own_data:  # it may have moved, so its examples count and its path does not
+        changes.pop("data", None)
     asked_for = [change for name, change in changes.items() if name in flags]
     if asked_for:
         print(f"Training anew, because the flags differ from {path}: {', '.join(asked_for)}")
-        return None
+        return settings
+    if is_own_data:
+        checked = model_if_same_data(model, settings.data)
+        if not checked:
+            print(f"The examples in {settings.data} are not those that {path} learned from.")
+            print("Training anew, with that model's settings.")
+            return choose_settings(model.settings, preset=None, given={"data": settings.data})
+        model = checked
     if changes:
         print(f"The settings have changed since {path} was trained: {', '.join(changes.values())}")
         print("To train with them, run the same command without --predict or --draw.")
     return model
 
 
-def is_same_data(model: Model, data: str) -> bool:
-    """Whether `data` is what the model learned from, under another path."""
-    paths = {model.settings.data, full_path(data)}
-    for path in paths:
-        if path not in BUILT_IN and not os.path.exists(path):  # the data may have moved
-            return paths.isdisjoint(BUILT_IN)
-    found, _ = load_data(model.settings._replace(data=data, train_size=None))
-    return fingerprint(found.test) == model.fingerprints.get("test")
+def model_if_same_data(model: Model, data_path: str) -> Model | None:
+    """Return the model, or None if the path holds other data than it learned from.
+
+    A model from an older file comes back with the ranges that it lacked, measured on the data.
+    """
+    stamp = files_stamp(absolute(data_path))
+    if not stamp:
+        print(f"There is no data at {data_path}. The model learned from {model.settings.data}")
+        return model
+    if stamp == model.fingerprints.get("files"):
+        return model
+
+    # The files may only have been copied or touched. Their examples decide.
+    try:
+        with redirect_stdout(io.StringIO()):
+            data, _ = load_data(model.settings._replace(data=data_path))
+    except Problem:  # it does not load as it did, and if it is broken, training will say how
+        return None
+    if data.names != model.class_names:
+        return None
+    if not model.fingerprints and absolute(data_path) != model.settings.data:
+        return None  # a version 1 file has only its path to go by
+    for part, found in data_fingerprints(data).items():
+        if part in model.fingerprints and model.fingerprints[part] != found:
+            return None
+    return with_ranges(model, data)

@@ -120,7 +120,7 @@ class Sketchpad:
 
     def show_reading(self, reading: Reading) -> None:
         self.answer.set_text(str(reading))
-        self.note.set_visible("?" in reading.text)
+        self.note.set_visible(self.reader.is_incomplete(reading))
         sheet = mosaic(reading)
         rows, columns = sheet.shape
         scale = max(rows, columns / 2)  # so that it fits axes that are 2 wide and 1 tall

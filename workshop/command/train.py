@@ -1,4 +1,4 @@
-"""The script's three steps for the command, with the model saved before anything is drawn."""
+"""The script's three stages for the command, with the model saved before anything is drawn."""
 
 from argparse import Namespace
 from contextlib import suppress
@@ -28,11 +28,12 @@ def train_and_save(
     if path.exists():
         require_writable(path.parent / EARLIER)
     explain_preset(options.preset, vars(options))
-    data, from_folders = load_data(settings)
-    will_read = options.predict or options.draw
-    if will_read and not from_folders and data.shape != (28, 28):
-        raise Problem(f"Reading digits needs 28x28 images, not {data.shape}. Use --data mnist.")
-    run, model = train_model(settings, options.preset, data, from_folders)
+    data, origin = load_data(settings)
+    if options.predict or options.draw:
+        from workshop.reader.readings import check_shape  # training alone must not need scipy
+
+        check_shape(data.shape, data.names, origin.from_folders)
+    run, model = train_model(settings, options.preset, data, origin)
 
     had_previous = path.exists()
     previous = None

@@ -4,18 +4,21 @@ import os
 import textwrap
 from itertools import pairwise
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 import neural_network as nn
 from neural_network import Array, Data, Problem, Settings
-from workshop.datasets.dataset import Dataset
+from workshop.datasets.dataset import FEWEST_TO_SPLIT, Dataset
 from workshop.datasets.handwriting import load_handwriting
 from workshop.datasets.points import make_point_cloud
 from workshop.datasets.search import read_path
-from workshop.settings import BUILT_IN, POINT_CLOUDS
+from workshop.datasets.stamp import files_stamp
+from workshop.settings import BUILT_IN, POINT_CLOUDS, absolute
 
 DIGITS_FOLDER = Path(__file__).resolve().parents[2] / "mnist_data" / "digits8x8"
+CLASSES_SHOWN = 12  # a run names this many classes, and sums up the rest
 PAPER_SAMPLE = 2000  # the paper's shade is taken from this many of the shuffled training images
 MEMORY_LIMIT = 8e9  # bytes: a run that would need more is refused
 BYTES_PER_WEIGHT = 28  # seven float32s: itself, its slope, the optimizer's memory, and copies
@@ -23,11 +26,19 @@ BYTES_PER_SUM = 16  # four float32s for each unit and example: sum, output, mask
 EVALUATED_AT_ONCE = 500  # the script scores this many examples together, whatever the batch size
 
 
-def load_data(settings: Settings, arrays: Dataset | None = None) -> tuple[Data, bool]:
-    """Return the data, checked against the settings, and whether it is from folders of pictures."""
+class Origin(NamedTuple):  # what a model remembers of where its data came from
+    from_folders: bool  # of pictures
+    stamp: str  # of the user's files; empty for arrays and for built-in data
+
+
+def load_data(settings: Settings, arrays: Dataset | None = None) -> tuple[Data, Origin]:
+    """Return the data, checked against the settings, and its origin."""
     is_own = settings.data not in BUILT_IN
     if not is_own and os.path.exists(settings.data):
         print(f"Using the built-in {settings.data}. For yours, give --data ./{settings.data}")
+    stamp = ""
+    if is_own and not arrays:  # first, so that a file that changes meanwhile is noticed later
+        stamp = files_stamp(absolute(settings.data))
     from_folders = False
     if settings.data == "mnist":
         data = nn.load_mnist(settings)
@@ -36,8 +47,7 @@ def load_data(settings: Settings, arrays: Dataset | None = None) -> tuple[Data, 
     else:
         dataset = arrays or read_dataset(settings)
         from_folders = dataset.from_folders
-        names = [str(label) for label in dataset.classes]
-        data = nn.split(dataset.training, dataset.test, names, settings)
+        data = split_dataset(dataset, settings)
     check_counts(data, settings)
     check_memory(data, settings)
     check_untrained_classes(data, is_own)
@@ -48,7 +58,41 @@ def load_data(settings: Settings, arrays: Dataset | None = None) -> tuple[Data, 
         data = data._replace(scaling=table_scaling(data))
     elif settings.normalize and is_own:
         data = data._replace(scaling=image_scaling(data))
-    return data, from_folders
+    return data, Origin(from_folders, stamp)
+
+
+def split_dataset(dataset: Dataset, settings: Settings) -> Data:
+    """Return what the script's split() does, unless the examples are too few to hold any out."""
+    names = [str(label) for label in dataset.classes]
+    if settings.data in BUILT_IN:
+        return nn.split(dataset.training, dataset.test, names, settings)
+    print_classes(dataset)
+    count = dataset.training.labels.size
+    has_no_test = dataset.test is dataset.training
+    if count >= FEWEST_TO_SPLIT and not has_no_test:
+        return nn.split(dataset.training, dataset.test, names, settings)
+    data = nn.split(dataset.training, dataset.test, names, settings._replace(validation=0))
+    scores = "validation score is"
+    if has_no_test:
+        data = data._replace(test=data.training)
+        scores = "validation and test scores are"
+    print(
+        f"{count} examples are too few to spare any. It trains on all, and the {scores} on those."
+    )
+    return data._replace(validation=data.training)
+
+
+def print_classes(dataset: Dataset) -> None:
+    """Print how many examples each class has, in the training and test parts together."""
+    counts = np.bincount(np.append(dataset.training.labels, dataset.test.labels))
+    if dataset.test is dataset.training:
+        counts //= 2
+    shown = zip(dataset.classes[:CLASSES_SHOWN], counts)
+    listing = ", ".join(f"{label} ({count})" for label, count in shown)
+    rest = counts[CLASSES_SHOWN:]
+    if rest.size:
+        listing += f", and {rest.size} more ({rest.min()} to {rest.max()} each)"
+    print(f"Classes, with their examples: {listing}")
 
 
 def read_dataset(settings: Settings) -> Dataset:
@@ -102,7 +146,9 @@ def check_untrained_classes(data: Data, is_own: bool) -> None:
 
 def check_counts(data: Data, settings: Settings) -> None:
     """Refuse settings that ask for more examples than there are, or leave none to train on."""
-    available = data.training.labels.size + data.validation.labels.size
+    available = data.training.labels.size
+    if data.validation is not data.training:
+        available += data.validation.labels.size
     if settings.train_size and settings.train_size > available:
         raise Problem(f"There are only {available} such examples. Lower train_size.")
     if settings.test_size and settings.test_size > data.test.labels.size:

@@ -5,12 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from neural_network import Array, Examples, Problem
-from workshop.datasets.dataset import OTHER_DATA, Dataset, assemble, check_size
+from neural_network import Array, Problem
+from workshop.datasets.dataset import OTHER_DATA, Dataset, Part, assemble, check_size
+from workshop.datasets.labels import MISSING
+from workshop.datasets.numerals import DECIMAL_COMMA
 
 SHORTEST_SIDE = 5  # pixels: a row of 4, 9 or 16 numbers is likelier a table's than a picture's
 MNIST_PIXELS = 784
-MISSING_AS_TEXT = ("nan", "NaN", "NaT", "<NA>", "")  # what a missing label becomes as text
+SOURCE = "the arrays"  # what messages call the data that fit() was given
+TRANSPOSE_ADVICE = "The examples seem to be columns. Make them rows: np.moveaxis(inputs, -1, 0)."
 
 
 def picture_side(pixels: int) -> int | None:
@@ -24,15 +27,41 @@ def picture_side(pixels: int) -> int | None:
 def as_numbers(inputs: Any, name: str) -> Array:
     """Return an array of finite numbers. Messages call the inputs by `name`."""
     try:
-        values = np.asarray(inputs)
-        if values.dtype.kind not in "uif":  # unsigned, integer or float
-            values = values.astype(float)
+        cells = np.asarray(inputs)
     except (TypeError, ValueError) as error:
         raise Problem(f"{name} must be numbers, in rows of one length: {error}.") from error
-    if values.dtype.kind == "f" and not np.isfinite(values).all():
-        place = np.argwhere(~np.isfinite(values))[0].tolist()
-        raise Problem(f"{name}: the value at {place} is missing or infinite. Fill it in.")
-    return values
+    if cells.dtype.kind in "ui":  # unsigned or signed integers
+        return cells
+    try:
+        values = cells if cells.dtype.kind == "f" else cells.astype(float)
+    except (TypeError, ValueError):
+        values = np.vectorize(number_or_nan)(cells)
+    is_finite = np.isfinite(values)
+    if is_finite.all():
+        return values
+
+    index = np.unravel_index(is_finite.argmin(), values.shape)
+    place = f"the value at {np.array(index).tolist()}"
+    columns = list(column_names(inputs))
+    if len(columns) in values.shape[-1:]:
+        place += f", in the column '{columns[index[-1]]}',"
+    raise Problem(f"{name} must be numbers, but {place} {cell_fault(str(cells[index]))}")
+
+
+def number_or_nan(cell: Any) -> float:
+    try:
+        return float(cell)
+    except (TypeError, ValueError):
+        return math.nan
+
+
+def cell_fault(text: str) -> str:
+    """Return what is wrong with a value that is no finite number, as the end of a message."""
+    if MISSING.fullmatch(text):
+        return f"is missing or infinite: '{text}'. Fill it in, or delete that example."
+    if DECIMAL_COMMA.fullmatch(text):
+        return f"has a decimal comma: '{text}'. With pandas, read the file with decimal=','."
+    return f"is '{text:.20}'. Leave that column out, or make it numbers, as pd.get_dummies() does."
 
 
 def as_images(values: Array, name: str) -> Array:
@@ -65,40 +94,28 @@ def compact(pixels: Array) -> Array:
     return pixels.astype(np.float32, copy=False)
 
 
-def border_shades(rows: Array, shape: tuple[int, ...]) -> Array:
-    """Return the mean shade of each image's outermost pixels, or a single 0 for a table."""
-    if len(shape) == 1:
-        return np.zeros(1)
-    is_border = np.ones(shape, bool)
-    is_border[1:-1, 1:-1] = False
-    return rows[:, is_border.ravel()].mean(axis=1)
-
-
 def as_label_column(labels: Any, name: str) -> Array:
     """Return one number or text for each example, from a list, a column or one-hot rows."""
     try:
-        column = np.asarray(labels)
-        missing = [each is None or str(each) in MISSING_AS_TEXT for each in column.flat]
-        column = np.array(column.tolist())  # from Python's objects to numbers or text
+        column = np.array(np.asarray(labels).tolist())  # from Python's objects to numbers or text
     except ValueError as error:
         raise Problem(f"{name} must hold one label for each example, and is ragged.") from error
-    if any(missing):
-        raise Problem(f"{name}: label {missing.index(True)} is missing. Fill it in.")
+    if column.dtype.kind not in "buif":  # boolean, unsigned, integer or float
+        column = column.astype(str)
+    elif is_one_hot(column):
+        column = column.argmax(axis=1)
     if column.shape[1:] == (1,):
         column = column.ravel()
-    if is_one_hot(column):
-        column = column.argmax(axis=1)
     if column.ndim != 1:
         raise Problem(f"{name} must hold one label for each example, not the shape {column.shape}.")
-    if column.dtype.kind not in "buif":  # boolean, unsigned, integer or float
-        return column.astype(str)
-    if column.dtype.kind == "f" and not np.any(column % 1):  # 7.0 is the class 7
-        return column.astype(np.int64)
+    if column.dtype.kind == "f" and all(map(float.is_integer, column.tolist())):
+        return column.astype(np.int64)  # 7.0 is the class 7
     return column
 
 
 def is_one_hot(labels: Array) -> bool:
-    if labels.ndim != 2 or not np.isin(labels, (0, 1)).all():
+    has_several_columns = labels.ndim == 2 and labels.shape[1] > 1
+    if not has_several_columns or not np.isin(labels, (0, 1)).all():
         return False
     return bool(np.all(labels.sum(axis=1) == 1))
 
@@ -140,19 +157,32 @@ def from_python(inputs: Any, labels: Any, test_inputs: Any, test_labels: Any) ->
     if width == MNIST_PIXELS and 0 <= values.min() <= values.max() <= 255:
         are_images = True
 
-    training = as_examples(values, labels, ("inputs", "labels"), are_images)
-    test = None
+    parts = [as_part(SOURCE, {"inputs": values, "labels": labels}, are_images)]
     if test_inputs is not None:
         test_inputs = with_columns(test_inputs, columns, "test_inputs")
-        test = as_examples(test_inputs, test_labels, ("test_inputs", "test_labels"), are_images)
-    return assemble("the arrays", training, test)._replace(columns=columns)
+        test = {"test_inputs": test_inputs, "test_labels": test_labels}
+        parts.append(as_part(SOURCE, test, are_images))
+    return assemble(*parts)._replace(columns=columns)
 
 
-def as_examples(inputs: Any, labels: Any, names: tuple[str, str], are_images: bool) -> Examples:
-    """Return checked inputs and labels. Messages call the two by these `names`."""
-    inputs_name, labels_name = names
-    inputs = as_numbers(inputs, inputs_name)
-    check_size(inputs_name, inputs.nbytes)
+def as_part(source: str, arrays: dict[str, Any], are_images: bool) -> Part:
+    """Return a checked part. `arrays` has its inputs and then its labels, under their names."""
+    (inputs_name, inputs), (labels_name, labels) = arrays.items()
+    name = f"{inputs_name} in {source}"
+    inputs = as_numbers(inputs, name)
+    check_size(name, inputs.nbytes)
+    if are_in_columns(inputs, labels):
+        raise Problem(f"{name} has the shape {inputs.shape}. {TRANSPOSE_ADVICE}")
     if are_images:
-        inputs = as_images(inputs, inputs_name)
-    return Examples(inputs, as_label_column(labels, labels_name))
+        inputs = as_images(inputs, name)
+    labels = as_label_column(labels, f"{labels_name} in {source}")
+    return Part(source, inputs, labels, lambda i: f"{labels_name}[{i}]")
+
+
+def are_in_columns(inputs: Array, labels: Any) -> bool:
+    """Whether there is a label for each column of the inputs, and not for each row."""
+    if inputs.ndim < 2:
+        return False
+    rows, *_, columns = inputs.shape
+    label_shape = np.asarray(labels, object).shape
+    return columns in label_shape and rows not in label_shape

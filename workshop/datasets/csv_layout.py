@@ -8,15 +8,9 @@ from typing import NamedTuple
 
 from neural_network import Problem
 from workshop.datasets.arrays import picture_side
-from workshop.datasets.csv_text import (
-    SEPARATORS,
-    Block,
-    blocks_of,
-    cells_of,
-    count_words,
-    number_in,
-)
+from workshop.datasets.csv_text import SEPARATORS, Block, blocks_of, cells_of
 from workshop.datasets.dataset import OTHER_DATA, unusable
+from workshop.datasets.numerals import count_words, number_in
 
 LAYOUT_SAMPLE = 50  # this many lines are enough to outvote a title and a ragged row
 SHORTEST_COUNT = 11  # fewer cells than this may count up by chance
@@ -50,7 +44,7 @@ def find_layout(path: Path) -> Layout:
         if is_at_top and is_title(cells, columns):
             continue
         if is_at_top and is_header(cells):
-            header = cells
+            header = cells_of(lines[number].removeprefix("#"), separator)  # np.savetxt adds a #
             continue
         first_line = first_line or number
         if len(cells) == columns:
@@ -58,6 +52,9 @@ def find_layout(path: Path) -> Layout:
     if not table:
         raise unusable(path, f"it has no rows of numbers. {OTHER_DATA}")
 
+    if len(header) > columns and any(header[columns:]):
+        fault = f"its header has {len(header)} names, for {columns} columns"
+        raise unusable(path, f"{fault}. Give each column one name.")
     if header:
         header = padded_header(header, table, columns)
     used = used_columns(header, table)
@@ -76,10 +73,18 @@ def first_lines(path: Path) -> Block:
 
 
 def find_separator(lines: list[str]) -> str | None:
-    """Return the commonest separator in the longest line, or None if it has only spaces."""
-    longest = max(lines, key=len, default="")
-    commonest = max(SEPARATORS, key=longest.count)
-    return commonest if commonest in longest else None
+    """Return what separates the cells of the examples, or None if only spaces do."""
+    if not lines:
+        return None
+    # A line of middling length is neither a title nor a header, which may have another separator.
+    line = sorted(lines, key=len)[len(lines) // 2]
+    most = max(map(line.count, SEPARATORS))
+    if most < len(line.split()) / 2:
+        return None
+    for separator in SEPARATORS:
+        if line.count(separator) > most / 2:  # decimal commas can outnumber it, but only just
+            return separator
+    return None
 
 
 def is_title(cells: list[str], columns: int) -> bool:
@@ -114,7 +119,7 @@ def padded_header(header: list[str], table: list[list[str]], columns: int) -> li
 
 
 def used_columns(header: list[str], table: list[list[str]]) -> range:
-    """Return all but empty columns at either side, and the index that pandas and R put first."""
+    """Return the columns that remain without empty ones at either side, and without an index."""
     columns = [list(column) for column in zip(*table)]
     filled = []
     for i, column in enumerate(columns):
@@ -132,14 +137,19 @@ def used_columns(header: list[str], table: list[list[str]]) -> range:
 
 
 def is_index(name: str | None, cells: list[str], columns_after: int) -> bool:
-    """Whether a first column only numbers the rows. `name` is None if there is no header."""
-    if len(set(cells)) < len(cells):  # it has repeats, as labels do
-        return False
-    if picture_side(columns_after - 1):  # the rest are a label and a picture without it
+    """Whether a first column only numbers the rows, as one from pandas or R does.
+
+    `name` is None if there is no header.
+    """
+    is_named_so = name is not None and name.lower() in INDEX_NAMES
+    has_repeats = len(set(cells)) < len(cells)
+    if has_repeats:  # these are likelier labels, but the index of two joined tables repeats too
+        is_only_label = picture_side(columns_after) is not None  # the rest are all pixels
+        return is_named_so and not is_only_label
+    rest_is_label_and_picture = picture_side(columns_after - 1) is not None
+    if is_named_so or rest_is_label_and_picture:
         return True
-    if name is None:
-        return counts_up(cells)
-    return name.lower() in INDEX_NAMES
+    return name is None and counts_up(cells)
 
 
 def check_columns(path: Path, header: list[str], used: range) -> None:
@@ -151,7 +161,8 @@ def check_columns(path: Path, header: list[str], used: range) -> None:
         raise Unlabelled(f"Cannot use {path}: {fault}. {advice}")
     if not picture_side(count - 1):
         fault = f"its {count} columns are not a label and a square picture"
-        raise unusable(path, f"{fault}, as 1 + 28 x 28 = 785 are. {OTHER_DATA}")
+        advice = "Give each example a row, and delete any other column, such as an index."
+        raise unusable(path, f"{fault}, as 1 + 28 x 28 = 785 are. {advice} {OTHER_DATA}")
     numbers = []
     for name in header[used.start + 1 : used.stop - 1]:  # either end may be the label's
         match = re.fullmatch(r"\D*(\d+)", name)  # as in pixel12

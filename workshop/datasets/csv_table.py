@@ -2,26 +2,24 @@
 
 import math
 import re
-import unicodedata
 from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from neural_network import Array, Examples, Problem
-from workshop.datasets.arrays import MISSING_AS_TEXT, compact
+from neural_network import Array, Problem
+from workshop.datasets.arrays import compact
 from workshop.datasets.csv_layout import Layout
-from workshop.datasets.csv_text import Block, blocks_of, cells_of, count_words, number_in
-from workshop.datasets.dataset import OTHER_DATA, Dataset, as_labels, assemble, unusable
-from workshop.datasets.emnist import undo_emnist_quirks
+from workshop.datasets.csv_text import Block, blocks_of, cells_of
+from workshop.datasets.dataset import OTHER_DATA, Part, unusable
+from workshop.datasets.numerals import DECIMAL_COMMA, as_labels, count_words, number_in
 
 FIRST = 0  # the index of a row's first cell
 LAST = -1  # the index of a row's last cell
 OTHER_END = {FIRST: LAST, LAST: FIRST}
 CLUE_SAMPLE = 200  # this many rows show the background's shade, and which end has words
 BLANK_SHARE = 0.8  # a picture's corner shows the background in at least this share of the rows
-MISSING = re.compile(r"nan?|n/a|null|none|-?inf|#.+", re.IGNORECASE)  # as programs write it
 
 
 class Rows(NamedTuple):  # either end of a row may be its label, so both are still text
@@ -30,39 +28,31 @@ class Rows(NamedTuple):  # either end of a row may be its label, so both are sti
     line_numbers: list[int]
 
 
-def read_csv_set(tables: dict[Path, Layout]) -> Dataset:
-    """From a training file and perhaps a test file, in that order."""
-    images, names = zip(*(read_csv(path, layout) for path, layout in tables.items()))
-    labels = np.split(as_labels(sum(names, [])), [len(names[0])])
-    dataset = assemble(" and ".join(map(str, tables)), *map(Examples, images, labels))
-    return undo_emnist_quirks(next(iter(tables)), dataset)
-
-
-def read_csv(path: Path, layout: Layout) -> tuple[Array, list[str]]:
-    """Return the file's images, and each one's label."""
+def read_csv(path: Path, layout: Layout) -> Part:
     rows = read_rows(path, layout)
     label_end = find_label_end(path, layout, rows)
     pixel_end = OTHER_END[label_end]
-    for end, cells in rows.ends.items():
-        for cell in dict.fromkeys(cells):  # each different one, in order
-            fault = cell_fault(cell, is_pixel=end == pixel_end)
-            if fault:
-                raise bad_cell(path, rows.line_numbers[cells.index(cell)], layout.used[end], fault)
 
-    corners = compact(np.array(rows.ends[pixel_end], np.float32))
+    corner_cells = rows.ends[pixel_end]
+    for cell in dict.fromkeys(corner_cells):  # each different one, in order
+        fault = pixel_fault(cell)
+        if fault:
+            line = rows.line_numbers[corner_cells.index(cell)]
+            raise unusable(path, f"{place(line, layout.used[pixel_end])} {fault}")
+    corners = compact(np.array(corner_cells, np.float32))
     if label_end == FIRST:
         pixels = np.column_stack([rows.middles, corners])
     else:
         pixels = np.column_stack([corners, rows.middles])
     side = math.isqrt(len(layout.used) - 1)
+    images = pixels.reshape(-1, side, side)
 
-    names = {cell: label_name(cell) for cell in set(rows.ends[label_end])}
-    labels = [names[cell] for cell in rows.ends[label_end]]
-    stray = stray_label(labels)
-    if stray:
-        fault = f"holds {stray[:20]!r}, unlike the other labels. Correct it, or delete that line."
-        raise bad_cell(path, rows.line_numbers[labels.index(stray)], layout.used[label_end], fault)
-    return pixels.reshape(-1, side, side), labels
+    label_cells = rows.ends[label_end]
+    names = {cell: label_name(cell) for cell in set(label_cells)}
+    labels = as_labels([names[cell] for cell in label_cells])
+    line_numbers = rows.line_numbers
+    label_column = layout.used[label_end]
+    return Part(str(path), images, labels, lambda i: place(line_numbers[i], label_column))
 
 
 def read_rows(path: Path, layout: Layout) -> Rows:
@@ -89,8 +79,9 @@ def parse_block(block: Block, layout: Layout) -> tuple[Array, Array, Array]:
     """
     lines = list(block.values())
     text = "".join(lines)
-    has_fractions = any(sign in text for sign in ".eE")
-    pixel_type = np.float32 if has_fractions else np.int32  # whole numbers are faster to parse
+    # Whole numbers are faster to parse. But asked for one, NumPy may turn nan or inf into any.
+    may_hold_floats = any(sign in text for sign in ".eEnN")
+    pixel_type = np.float32 if may_hold_floats else np.int32
     columns_before = layout.used.start + 1
     pixel_columns = len(layout.used) - 2
     columns_after = layout.columns - columns_before - pixel_columns
@@ -118,26 +109,27 @@ def first_fault(path: Path, block: Block, layout: Layout) -> Problem:
             counts = f"line {number} has {len(cells)} cells, and the others have {layout.columns}"
             return unusable(path, f"{counts}. Mend or delete that line.")
         for column in layout.used[1:-1]:
-            fault = cell_fault(cells[column], is_pixel=True)
+            fault = pixel_fault(cells[column])
             if fault:
-                return bad_cell(path, number, column, fault)
+                return unusable(path, f"{place(number, column)} {fault}")
     advice = "Look for a stray quote."
     return unusable(path, f"lines {min(block)} to {max(block)} are not CSV. {advice}")
 
 
-def cell_fault(cell: str, is_pixel: bool) -> str | None:
+def pixel_fault(cell: str) -> str | None:
     """Return what is wrong with the cell, if anything, as the end of a message."""
     if not cell:
         return "is empty. Fill it in, or delete that line."
+    if DECIMAL_COMMA.fullmatch(cell):
+        return f"holds '{cell:.20}', with a decimal comma. Save the file with decimal points."
     number = number_in(cell)
-    is_in_range = number is not None and 0 <= number <= 255
-    if is_pixel and not is_in_range:
+    if number is None or not 0 <= number <= 255:
         return f"holds '{cell:.20}', not a pixel from 0 to 255. Correct it. {OTHER_DATA}"
     return None
 
 
-def bad_cell(path: Path, line: int, column: int, fault: str) -> Problem:
-    return unusable(path, f"line {line}, column {column + 1} {fault}")
+def place(line: int, column: int) -> str:
+    return f"line {line}, column {column + 1}"
 
 
 def find_label_end(path: Path, layout: Layout, rows: Rows) -> int:
@@ -148,7 +140,8 @@ def find_label_end(path: Path, layout: Layout, rows: Rows) -> int:
         return re.sub("[0-9]+", "", layout.header[layout.used[column]])
 
     def is_named_unlike_the_pixels(end: int) -> bool:
-        return bool(layout.header) and name_of(end) != name_of(2)
+        has_name = layout.header and layout.header[layout.used[end]]
+        return bool(has_name) and name_of(end) != name_of(2)
 
     def holds_words(end: int) -> bool:
         cells = rows.ends[end][:CLUE_SAMPLE]
@@ -179,19 +172,4 @@ def label_name(cell: str) -> str:
     number = number_in(cell)
     if number is not None and number.is_integer() and not cell.isdigit():
         return str(int(number))
-    return unicodedata.normalize("NFC", cell)
-
-
-def stray_label(labels: list[str]) -> str | None:
-    """Return a label that is a slip, not a class: n/a among numbers, or one Cat among cats."""
-    counts = Counter(labels)
-    numbers = sum(count for label, count in counts.items() if number_in(label) is not None)
-    spellings = Counter(label.casefold().rstrip(".") for label in counts)
-    for label, count in counts.items():
-        is_odd = numbers > len(labels) / 2 and number_in(label) is None
-        if label in MISSING_AS_TEXT or (is_odd and (count == 1 or MISSING.fullmatch(label))):
-            return label
-        has_twin = spellings[label.casefold().rstrip(".")] > 1
-        if count == 1 and len(label) > 1 and has_twin:
-            return label
-    return None
+    return cell

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -14,7 +13,6 @@ SEPARATORS = ";\t|,"  # the comma comes last, as it may also be a decimal point
 FILLER = f'{SEPARATORS}" '  # a line with nothing but these characters is empty
 BLOCK_SIZE = 2**18  # characters are read this many at a time, which fit in the processor's cache
 LONGEST_LINE = 2**23  # characters: a file with no line ends must not be read whole
-NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
 
 Block = dict[int, str]  # the text of some lines, each under its number in the file
 
@@ -56,13 +54,3 @@ def cells_of(line: str, separator: str | None) -> list[str]:
     except csv.Error:  # a cell of enormous length
         cells = [line]
     return [cell.strip() for cell in cells]
-
-
-def number_in(cell: str) -> float | None:
-    """Return the number that the cell holds. Words that float() takes, such as nan, are none."""
-    return float(cell) if NUMBER.fullmatch(cell) else None
-
-
-def count_words(cells: list[str]) -> int:
-    """Return how many of the cells hold something that is not a number."""
-    return sum(1 for cell in cells if cell and not NUMBER.fullmatch(cell))

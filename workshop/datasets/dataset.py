@@ -1,25 +1,33 @@
 """Where every form of data meets: inputs and labels are checked, and become a Dataset."""
 
-import re
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 import neural_network as nn
 from neural_network import Array, Examples, Problem
+from workshop.datasets.labels import find_slip, tidied
 
 SIZE_LIMIT = 2**31  # bytes: larger data is refused
 MOST_CLASSES = 1000  # data with more classes is refused
 MANY_CLASSES = 100  # with more classes than this, each needs two examples on average
+FEWEST_TO_SPLIT = 20  # of fewer training examples than this, none can be spared for scoring
 SCALE_MISMATCH = 5  # if one part is this many times as bright as another, their scales differ
 TOO_UNLIKELY = 1e-6  # what has a smaller chance than this is no accident
-WHOLE_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,17}")  # as Python prints one, and within 64 bits
 OTHER_DATA = "For any other data, use workshop.fit(inputs, labels) in Python."
+
+
+class Part(NamedTuple):  # the training or the test examples, as a file, folder or array has them
+    source: str  # what messages call it
+    inputs: Array
+    labels: Array  # as the user wrote them
+    place_of: Callable[[int], str] = "label {}".format  # where the user can find the i-th label
 
 
 class Dataset(NamedTuple):
     training: Examples  # each label is an index into `classes`
-    test: Examples
+    test: Examples  # these are the training examples again, if those are too few to split
     classes: Array
     from_folders: bool = False
     columns: tuple[str, ...] = ()  # the features' names, if they have any
@@ -29,41 +37,60 @@ def unusable(source: object, fault: str) -> Problem:
     return Problem(f"Cannot use {source}: {fault}")
 
 
-def two_data_sets(folder: object, one: object, another: object) -> Problem:
-    advice = "Give --data a folder that holds only one, or one of the files."
-    return Problem(f"{folder} holds two data sets: {one} and {another}. {advice}")
-
-
 def check_size(source: object, size: float) -> None:
     if size > SIZE_LIMIT:
         raise unusable(source, "it is over the limit of 2 GiB. Use a part of it.")
 
 
-def assemble(source: object, training: Examples, test: Examples | None = None) -> Dataset:
-    """Return checked data, from examples with the user's own labels. Messages name `source`."""
-    parts = [training, test] if test else [training]
+def assemble(*parts: Part) -> Dataset:
+    """Return checked data, from a training part and perhaps a test part."""
+    source = " and ".join(dict.fromkeys(part.source for part in parts))  # each name once
     check_inputs(source, parts)
-    count = training.labels.size
+    parts = tuple(part._replace(labels=tidied(part.labels)) for part in parts)
     labels = np.concatenate([part.labels for part in parts])
-    classes, indices = np.unique(labels, return_inverse=True)
-    training_labels, test_labels = np.split(indices, [count])
+    classes, indices, counts = np.unique(labels, return_inverse=True, return_counts=True)
+    check_labels(parts, classes, counts)
+
+    training_part, *test_parts = parts
+    training_labels, test_labels = np.split(indices, [training_part.labels.size])
     check_classes(source, classes, training_labels, test_labels)
-    training = Examples(training.inputs, training_labels)
-    if test:
-        test = Examples(test.inputs, test_labels)
+    training = Examples(training_part.inputs, training_labels)
+    if test_parts:
+        test = Examples(test_parts[0].inputs, test_labels)
+    elif training_labels.size * 5 / 6 < FEWEST_TO_SPLIT:  # with a sixth held out
+        return Dataset(training, training, classes)
     else:
-        sixth = max(1, round(count / 6))
-        print(f"There is no test part, so a fixed random sixth is held out: {sixth} examples")
-        is_test = np.random.default_rng(1).permutation(count) < sixth
-        test = nn.select(training, is_test)
-        training = nn.select(training, ~is_test)
+        training, test = hold_out_a_sixth(training)
     return Dataset(shuffled_if_sorted(training), shuffled_if_sorted(test), classes)
 
 
-def check_inputs(source: object, parts: list[Examples]) -> None:
+def hold_out_a_sixth(examples: Examples) -> tuple[Examples, Examples]:
+    """Return a training part and a test part."""
+    count = examples.labels.size
+    sixth = round(count / 6)
+    print(f"There is no test part, so a fixed random sixth is held out: {sixth} examples")
+    is_test = np.random.default_rng(1).permutation(count) < sixth
+    return nn.select(examples, ~is_test), nn.select(examples, is_test)
+
+
+def check_labels(parts: tuple[Part, ...], classes: Array, counts: Array) -> None:
+    """Refuse a missing or stray label, and say where the first of its kind is."""
+    slip = find_slip(dict(zip(classes.astype(str).tolist(), counts)))
+    if not slip:
+        return
+    label, fault = slip
+    advice = "Correct it, or delete that example. If it is a class, give it another name."
+    for part in parts:
+        is_slip = part.labels.astype(str) == label
+        if is_slip.any():
+            place = part.place_of(is_slip.argmax())
+            raise unusable(part.source, f"{place} holds '{label:.20}', {fault}. {advice}")
+
+
+def check_inputs(source: object, parts: tuple[Part, ...]) -> None:
     """Refuse parts that differ in shape or scale, or that lack a label for each example."""
     shape = parts[0].inputs.shape[1:]
-    for name, (inputs, labels) in zip(("training", "test"), parts):
+    for name, (_, inputs, labels, _) in zip(("training", "test"), parts):
         if inputs.shape != (labels.size, *shape) or not labels.size:
             found = f"the {name} part has {labels.size} labels for inputs of shape {inputs.shape}"
             raise unusable(source, f"{found}, which do not match. Give one label to each {shape}.")
@@ -84,7 +111,8 @@ def check_classes(source: object, classes: Array, training: Array, test: Array) 
     are_mostly_different = trained_classes > max(MANY_CLASSES, training.size / 2)
     if are_all_different or are_mostly_different or classes.size > MOST_CLASSES:
         fault = f"it has {classes.size} different labels, like names or measurements"
-        raise unusable(source, f"{fault}. Group them into classes: the limit is {MOST_CLASSES:,}.")
+        advice = f"Give each class several examples. The limit is {MOST_CLASSES:,} classes."
+        raise unusable(source, f"{fault}. {advice}")
     if np.unique(test).size == 1:
         only_class = test[0]
         chance = np.mean(training == only_class) ** test.size  # if the test were like the training
@@ -100,11 +128,3 @@ def shuffled_if_sorted(examples: Examples) -> Examples:
         return examples
     order = np.random.default_rng(2).permutation(examples.labels.size)
     return nn.select(examples, order)
-
-
-def as_labels(names: list[str]) -> Array:
-    """Return whole numbers if that is all they are, so that 10 sorts after 9; otherwise text."""
-    labels = np.array(names)
-    if all(map(WHOLE_NUMBER.fullmatch, set(names))):
-        return labels.astype(np.int64)
-    return labels

@@ -1,20 +1,31 @@
 """EMNIST, in any form, stores its pictures transposed and its letters as numbers."""
 
+import re
 from pathlib import Path
 
 import numpy as np
 
 from neural_network import Examples
-from workshop.datasets.dataset import Dataset, as_labels, unusable
+from workshop.datasets.dataset import Dataset, unusable
+from workshop.datasets.numerals import as_labels
+
+
+def mapping_file(path: Path) -> Path | None:
+    """Return where this file's table of letters belongs, or None if it is not named as EMNIST."""
+    set_name = re.match(r"emnist[-_]?[a-z]*", path.name.lower())  # such as emnist-letters
+    if not set_name:
+        return None
+    return path.with_name(f"{set_name[0].replace('_', '-')}-mapping.txt")
 
 
 def undo_emnist_quirks(path: Path, dataset: Dataset) -> Dataset:
     """Return EMNIST upright, and with letters for its classes. Other data stays as it is."""
-    if not path.name.lower().startswith("emnist"):
+    mapping = mapping_file(path)
+    if not mapping:
         return dataset
-    dataset = dataset._replace(training=upright(dataset.training), test=upright(dataset.test))
-    set_name = "-".join(path.name.split("-")[:2])  # such as emnist-letters
-    mapping = path.with_name(f"{set_name}-mapping.txt")
+    training = upright(dataset.training)
+    test = training if dataset.test is dataset.training else upright(dataset.test)
+    dataset = dataset._replace(training=training, test=test)
     if not mapping.is_file():
         print(f"The classes keep EMNIST's numbers. For its letters, put {mapping.name} beside it.")
         return dataset

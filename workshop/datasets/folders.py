@@ -1,69 +1,83 @@
 """A folder of pictures for each class."""
 
 import re
-import unicodedata
+from collections import Counter
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageStat
 
 import neural_network as nn
-from neural_network import Array, Examples, Problem
-from workshop.datasets import dataset
-from workshop.datasets.dataset import Dataset, two_data_sets, unusable
+from neural_network import Array, Problem
+from workshop.datasets.dataset import Dataset, Part, assemble, check_size, unusable
+from workshop.datasets.numerals import as_labels
+from workshop.datasets.parts import TRAINING, choose_parts, part_named, part_of
 from workshop.disk.pictures import decode, squeezed
 
-TRAINING = ("train", "training")
-TEST = ("test", "testing")
-VALIDATION = ("val", "valid", "validation")
-PARTS = TRAINING + TEST + VALIDATION
 USUAL_SHAPE = (28, 28)  # pictures that are large, or of several sizes, are squeezed to this
 LONGEST_KEPT_SIDE = 32  # pixels: pictures of one size up to this stay as they are
+# Beside class folders, one with such a name may be a class or the test part. test_tube is a class.
+AMBIGUOUS_NAME = re.compile(r"(?i)test(ing)?[-_ ]?(set|data|images)?")
 
 
 def class_folders(root: Path, pictures: list[Path]) -> list[Path]:
-    """The innermost folders with pictures. One named train or test needs a class beside it."""
+    """Return the innermost folders with pictures.
+
+    A folder named train is a class beside bus and car. Alone, or beside test, it is not.
+    """
     folders = {path.parent for path in pictures}
-    inner = folders - {root, *(parent for folder in folders for parent in folder.parents)}
-    homes = {each.parent for each in inner if each.name.lower() not in PARTS}
-    return sorted(each for each in inner if each.parent in homes)
+    innermost = folders - {root}
+    for folder in folders:
+        innermost.difference_update(folder.parents)
+    parents = {folder.parent for folder in innermost if not part_named(folder.name)}
+    return sorted(folder for folder in innermost if folder.parent in parents)
 
 
 def read_folders(root: Path, pictures: list[Path]) -> Dataset:
-    folders = set(class_folders(root, pictures))
-    parts = find_parts(root, sorted({folder.parent for folder in folders}))
+    folders = class_folders(root, pictures)
     for folder in folders:
-        if folder.name.lower() in TEST and folder.parent.name.lower() not in PARTS:
+        is_in_a_part = part_named(folder.parent.name)
+        if AMBIGUOUS_NAME.fullmatch(folder.name) and not is_in_a_part:
             advice = "If it is a class, rename it. If its pictures have no labels, move it away."
             raise unusable(folder, f"it may be a class, or the test part. {advice}")
-    used = [path for path in pictures if path.parent in folders and path.parent.parent in parts]
-    if left_out := sorted(set(pictures) - set(used)):
+
+    paths_by_part: dict[Path, list[Path]] = {part: [] for part in part_folders(root, folders)}
+    used_folders = {folder for folder in folders if folder.parent in paths_by_part}
+    left_out = []
+    for path in sorted(pictures, key=natural_order):
+        folder = path.parent
+        if folder in used_folders:
+            paths_by_part[folder.parent].append(path)
+        else:
+            left_out.append(path)
+    if left_out:
         reason = "in no class's training or test folder"
         print(f"Left out {len(left_out)} of the pictures, {reason}, such as {left_out[0]}")
-    dataset.check_size(root, len(used) * LONGEST_KEPT_SIDE**2)
-    used.sort(key=natural_order)
-    names = [unicodedata.normalize("NFC", path.parent.name) for path in used]  # macOS splits é
-    everything = Examples(read_pictures(used), dataset.as_labels(names))
-    is_training = np.array([path.parent.parent == parts[0] for path in used])
-    test = nn.select(everything, ~is_training) if len(parts) == 2 else None
-    found = dataset.assemble(root, nn.select(everything, is_training), test)
-    return found._replace(from_folders=True)
+
+    used = list(chain.from_iterable(paths_by_part.values()))
+    check_size(root, len(used) * LONGEST_KEPT_SIDE**2)
+    images = read_pictures(used)  # both parts together, so that they get the same size
+    parts = []
+    for folder, paths in paths_by_part.items():
+        own_images, images = np.split(images, [len(paths)])  # the rest are the next part's
+        parts.append(as_part(folder, paths, own_images))
+    return assemble(*parts)._replace(from_folders=True)
 
 
-def find_parts(root: Path, parents: list[Path]) -> list[Path]:
-    """Among the folders that hold class folders, the training one, and the test one if any."""
-    if len(parents) == 1:
-        return parents
-    training, test, validation = (
-        [parent for parent in parents if parent.name.lower() in names]
-        for names in (TRAINING, TEST, VALIDATION)
-    )
-    known = training[:1] + test[:1] + validation[:1]
-    strangers = [each for each in parents if each not in known or each.parent != known[0].parent]
-    if strangers or not training:
-        other = (strangers or parents)[-1]
-        raise two_data_sets(root, next(each for each in parents if each != other), other)
-    return known[:2]  # without a test folder, the validation folder serves as one
+def part_folders(root: Path, class_folders: list[Path]) -> list[Path]:
+    """Return the folder that holds the training classes, and then any that holds the test ones."""
+    class_counts = Counter(folder.parent.relative_to(root) for folder in class_folders)
+    names = list(class_counts)
+    if TRAINING in map(part_of, names):
+        # Beside it, a lone folder of pictures such as to_predict/images has no labels.
+        names = [name for name in names if part_of(name) or class_counts[name] > 1]
+    return [root / name for name in choose_parts(root, names)]
+
+
+def as_part(folder: Path, paths: list[Path], images: Array) -> Part:
+    labels = as_labels([path.parent.name for path in paths])
+    return Part(str(folder), images, labels, lambda i: f"the name of {paths[i].parent}")
 
 
 def natural_order(path: Path) -> list[int | str]:

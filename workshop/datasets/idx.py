@@ -3,58 +3,95 @@
 import math
 import re
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 import neural_network as nn
-from neural_network import Array, Examples, Problem
-from workshop.datasets.dataset import Dataset, assemble, check_size, two_data_sets, unusable
-from workshop.datasets.emnist import undo_emnist_quirks
+from neural_network import Array, Problem
+from workshop.datasets.dataset import Dataset, Part, assemble, check_size, unusable
+from workshop.datasets.parts import TRAINING, choose_parts, part_named, two_data_sets
 from workshop.disk.unzipping import open_data_file
 
-NAME = re.compile(r"(.*)(train|t10k|test)[-_.](images|labels)[-_.]idx\d[-_.][a-z]+(\.gz)?")
+NAME = re.compile(r"(.*?)(t10k|[a-z]+)[-_.](images|labels)[-_.]idx\d[-_.][a-z]+(\.gz)?")
 UNSIGNED_BYTES = 8  # the third byte of an IDX file gives the type of its values
-DIMENSIONS = {"images": 3, "labels": 1}
 OTHER_TYPES = {9: "signed bytes", 11: "shorts", 12: "integers", 13: "floats", 14: "doubles"}
+DIMENSIONS = {"images": 3, "labels": 1}
 
 
-def name_parts(path: Path) -> tuple[str, str, str] | None:
-    """A prefix such as emnist-letters-, train or t10k, and images or labels."""
+class IdxName(NamedTuple):
+    prefix: str  # such as emnist-letters-
+    word: str  # such as train or t10k
+    part: str  # what that word stands for
+    kind: str  # images or labels
+
+
+class IdxFile(NamedTuple):
+    path: Path
+    values: Array
+
+
+def idx_name(path: Path) -> IdxName | None:
     match = NAME.fullmatch(path.name.lower())
-    return (match[1], match[2].replace("test", "t10k"), match[3]) if match else None
+    if not match:
+        return None
+    prefix, word, kind, _ = match.groups()
+    part = part_named(word)
+    return IdxName(prefix, word, part, kind) if part else None
+
+
+def idx_names(paths: list[Path]) -> dict[Path, IdxName]:
+    names = {}
+    for path in paths:
+        name = idx_name(path)
+        if name and path.is_file():
+            names[path] = name
+    return names
 
 
 def idx_set_of(path: Path) -> list[Path]:
     """Return the IDX files in its folder that have the same prefix, itself among them."""
-    prefixes = {}
-    for file in sorted(path.parent.iterdir()):
-        name = name_parts(file)
-        if name and file.is_file():
-            prefixes[file], _, _ = name
-    return [file for file, prefix in prefixes.items() if prefix == prefixes[path]]
+    names = idx_names(sorted(path.parent.iterdir()))
+    prefix = names[path].prefix
+    return [file for file, name in names.items() if name.prefix == prefix]
 
 
 def read_idx_set(folder: Path, paths: list[Path]) -> Dataset:
-    files: dict[tuple[str, str], tuple[Path, Array]] = {}
-    named = [(path, name) for path in paths if (name := name_parts(path))]
-    first, (prefix, _, _) = named[0]
-    for path, (other_prefix, _, _) in named:
-        if other_prefix != prefix:
-            raise two_data_sets(folder, first, path)
-    for path, (_, part, kind) in named:  # a file is often kept both zipped and unzipped
-        values = read_idx(path, kind)
-        twin, twin_values = files.setdefault((part, kind), (path, values))
-        if twin != path and not np.array_equal(values, twin_values):
-            raise two_data_sets(folder, twin, path)
-    parts = []
-    for part in sorted({"train", *(part for part, _ in files)}, reverse=True):  # train, then t10k
-        for kind, dimensions in (("images", 3), ("labels", 1)):
-            if (part, kind) not in files:
-                wanted = f"{prefix}{part}-{kind}-idx{dimensions}-ubyte"
+    names = idx_names(paths)
+    prefix = names[paths[0]].prefix
+    words = {TRAINING: "train"}  # training, and each part that a file names, with its word
+    for path, name in names.items():
+        if name.prefix != prefix:
+            raise two_data_sets(folder, paths[0], path)
+        words[name.part] = name.word
+
+    parts = {}
+    for part, word in words.items():
+        pair = []
+        for kind, dimensions in DIMENSIONS.items():
+            copies = [
+                path for path, name in names.items() if (name.part, name.kind) == (part, kind)
+            ]
+            if not copies:
+                wanted = f"{prefix}{word}-{kind}-idx{dimensions}-ubyte"
                 raise Problem(f"{folder} has no {wanted}. Put it with the other IDX files.")
-        parts.append(Examples(files[part, "images"][1], files[part, "labels"][1]))
-    source = ", ".join(str(path) for path, _ in files.values())
-    return undo_emnist_quirks(first, assemble(source, *parts))
+            pair.append(read_copies(folder, copies, kind))
+        images, labels = pair
+        source = f"{images.path}, {labels.path}"
+        short_name = Path(f"{word}-images")  # for choose_parts(), wherever the files lie
+        parts[short_name] = Part(source, images.values, labels.values)
+    chosen = choose_parts(folder, list(parts))
+    return assemble(*[parts[name] for name in chosen])
+
+
+def read_copies(folder: Path, paths: list[Path], kind: str) -> IdxFile:
+    """Return the first, if all hold the same. A file is often kept both zipped and unzipped."""
+    first, *others = paths
+    values = read_idx(first, kind)
+    for other in others:
+        if not np.array_equal(read_idx(other, kind), values):
+            raise two_data_sets(folder, first, other)
+    return IdxFile(first, values)
 
 
 def read_idx(path: Path, kind: str) -> Array:

@@ -1,105 +1,130 @@
 """Finds the data set in the file or folder that --data names, and hands it to its reader."""
 
 import os
-import re
 from collections import Counter
 from pathlib import Path
 
 import neural_network as nn
 from neural_network import Problem
 from workshop.datasets.csv_layout import Layout, Unlabelled, find_layout
-from workshop.datasets.csv_table import read_csv_set
-from workshop.datasets.dataset import OTHER_DATA, Dataset, two_data_sets, unusable
-from workshop.datasets.folders import TEST, TRAINING, class_folders, read_folders
-from workshop.datasets.idx import idx_set_of, name_parts, read_idx_set
+from workshop.datasets.csv_table import read_csv
+from workshop.datasets.dataset import OTHER_DATA, Dataset, assemble, unusable
+from workshop.datasets.emnist import mapping_file, undo_emnist_quirks
+from workshop.datasets.folders import class_folders, read_folders
+from workshop.datasets.idx import idx_name, idx_set_of, read_idx_set
 from workshop.datasets.npz import PICKLE, holds_examples, read_npz
+from workshop.datasets.parts import TEST, TRAINING, choose_parts, part_of, two_data_sets
 from workshop.disk.listing import files_under, is_picture
 
 FORMS = "--data reads CSV, .npz and IDX files, or a folder of pictures for each class."
+TABLE_SUFFIXES = (".csv", ".tsv")
+PICKLE_SUFFIXES = (".pkl", ".pickle")
+PACKED_SUFFIXES = (".zip", ".tar", ".tgz", ".7z")
 
 
-def kind_of(path: Path) -> str:  # its suffix, gzipped or not
-    return os.path.splitext(path.name.lower().removesuffix(".gz"))[1]
+def suffix_of(path: Path) -> str:
+    """Return .csv for a.csv and for A.CSV.GZ."""
+    _, suffix = os.path.splitext(path.name.lower().removesuffix(".gz"))
+    return suffix
+
+
+def files_of(path: Path) -> list[Path]:
+    """Return every file that read_path() might read. There are none if the path leads nowhere."""
+    if os.path.isdir(path):
+        return files_under(path)
+    if not os.path.isfile(path):
+        return []
+    files = idx_set_of(path) if idx_name(path) else [path]
+    mapping = mapping_file(path)
+    if mapping and mapping.is_file():
+        files.append(mapping)
+    return files
 
 
 def read_path(path: Path) -> Dataset:
     if path.is_dir():
         return read_folder(path)
-    if name_parts(path):  # one IDX file stands for its set
+    return undo_emnist_quirks(path, read_file(path))
+
+
+def read_file(path: Path) -> Dataset:
+    suffix = suffix_of(path)
+    if idx_name(path):  # one IDX file stands for its set
         return read_idx_set(path.parent, idx_set_of(path))
-    if kind_of(path) in (".csv", ".tsv", ".txt"):
-        return read_csv_set({path: find_layout(path)})
-    if kind_of(path) == ".npz":
+    if suffix in (*TABLE_SUFFIXES, ".txt"):
+        return assemble(read_csv(path, find_layout(path)))
+    if suffix == ".npz":
         return read_npz(path)
-    advice = "Unpack it first." if kind_of(path) in (".zip", ".tar", ".tgz", ".7z") else OTHER_DATA
-    raise unusable(path, PICKLE if kind_of(path) in (".pkl", ".pickle") else f"{FORMS} {advice}")
+    if suffix in PICKLE_SUFFIXES:
+        raise unusable(path, PICKLE)
+    advice = "Unpack it first." if suffix in PACKED_SUFFIXES else OTHER_DATA
+    raise unusable(path, f"{FORMS} {advice}")
 
 
 def read_folder(folder: Path) -> Dataset:
     files = files_under(folder)
     if folder.resolve() == nn.DATA_FOLDER:  # MNIST, and not the small digits that it also holds
-        files = [path for path in files if "digits8x8" not in path.relative_to(folder).parts]
-    idx_files = [path for path in files if name_parts(path)]
-    archives = [path for path in files if kind_of(path) == ".npz" and holds_examples(path)]
-    csv_files = [path for path in files if kind_of(path) in (".csv", ".tsv")]
+        files = [path for path in files if path.parent.name != "digits8x8"]
+    idx_files = [path for path in files if idx_name(path)]
+    csv_files = [path for path in files if suffix_of(path) in TABLE_SUFFIXES]
+    npz_files = [path for path in files if suffix_of(path) == ".npz" and holds_examples(path)]
     pictures = [path for path in files if is_picture(path)]
     classes = class_folders(folder, pictures)
-    others = list(archives)
+
+    data_sets = list(npz_files)  # a path for each data set, other than the IDX and CSV ones
     if len(classes) > 1:
-        others.append(classes[0].parent)
+        data_sets.append(classes[0].parent)
     if idx_files:
-        for other in csv_files + others:  # Kaggle's Fashion-MNIST comes in two forms together
+        for other in csv_files + data_sets:  # Kaggle's Fashion-MNIST comes in two forms together
             print(f"Left out {other}, as there are IDX files. To use it, give it to --data.")
-        return read_idx_set(folder, idx_files)
+        return undo_emnist_quirks(idx_files[0], read_idx_set(folder, idx_files))
 
-    tables = find_tables(csv_files)
-    found = list(tables)
-    if len(found) == 2:
-        training, test = found
-        if is_training(training) and is_test(test):  # a pair is one data set
-            found.remove(test)
-    found += others
-    if len(found) > 1:
-        raise two_data_sets(folder, *found[:2])
+    tables = find_tables(folder, csv_files)
+    table_names = list(tables)
     if tables:
-        return read_csv_set(tables)
-    if archives:
-        return read_npz(archives[0])
-    return read_folders(folder, pictures) if classes else explain(folder, files)
+        data_sets.insert(0, folder / table_names[0])
+    if len(data_sets) > 1:
+        one, another, *_ = data_sets
+        raise two_data_sets(folder, one, another)
+    if tables:
+        chosen = choose_parts(folder, table_names)
+        parts = [read_csv(folder / name, tables[name]) for name in chosen]
+        return undo_emnist_quirks(folder / chosen[0], assemble(*parts))
+    if npz_files:
+        return read_path(npz_files[0])
+    if classes:
+        return read_folders(folder, pictures)
+    return read_likeliest_file(folder, files)
 
 
-def find_tables(paths: list[Path]) -> dict[Path, Layout]:
-    """The CSV files that hold labelled pictures, with a test file last."""
+def find_tables(folder: Path, paths: list[Path]) -> dict[Path, Layout]:
+    """Return the layout of each CSV file of labelled pictures, under its path within the folder."""
     tables = {}
     refused = {}
-    for path in sorted(paths, key=is_test):
+    for path in paths:
+        name = path.relative_to(folder)
         try:
-            tables[path] = find_layout(path)
+            tables[name] = find_layout(path)
         except Problem as problem:
-            refused[path] = problem
-    for path, cause in refused.items() if tables else []:
-        has_no_labels = isinstance(cause, Unlabelled)
-        if is_training(path) or (is_test(path) and not has_no_labels):
+            refused[name] = problem
+    if not tables:  # the data may be in another form
+        return tables
+    for name, cause in refused.items():
+        part = part_of(name)
+        is_unlabelled = isinstance(cause, Unlabelled)
+        if part == TRAINING or (part == TEST and not is_unlabelled):
             raise cause  # without it, the results would be those of another data set
-        print(f"Left out {path}, which has no {'labels' if has_no_labels else 'pictures'}")
+        print(f"Left out {folder / name}, which has no {'labels' if is_unlabelled else 'pictures'}")
     return tables
 
 
-def is_training(path: Path) -> bool:
-    return "train" in path.name.lower() or path.parent.name.lower() in TRAINING
-
-
-def is_test(path: Path) -> bool:
-    named = re.search("(?<![a-z])test|Test|TEST|t10k", path.name)
-    return bool(named or path.parent.name.lower() in TEST) and not is_training(path)
-
-
-def explain(folder: Path, files: list[Path]) -> Dataset:
-    """Nothing usable stood out. A file that looks like data can say what is wrong with it."""
-    for path in sorted(files, key=lambda path: -path.stat().st_size):
+def read_likeliest_file(folder: Path, files: list[Path]) -> Dataset:
+    """Nothing usable stood out. Reading the largest file that may be data names what is wrong."""
+    suffixes = (*TABLE_SUFFIXES, *PICKLE_SUFFIXES, ".npz", ".zip")
+    for path in sorted(files, key=os.path.getsize, reverse=True):
         is_model = path.name.startswith("model-")
-        if kind_of(path) in (".csv", ".tsv", ".npz", ".pkl", ".pickle", ".zip") and not is_model:
+        if suffix_of(path) in suffixes and not is_model:
             return read_path(path)
-    kinds = Counter(kind_of(path) or "unnamed" for path in files).most_common(3)
-    listing = ", ".join(f"{count} {kind}" for kind, count in kinds) or "none"
-    raise Problem(f"{folder} has no data set among its files ({listing}). {FORMS}")
+    counts = Counter(suffix_of(path) or "unnamed" for path in files)
+    listing = ", ".join(f"{count} {suffix}" for suffix, count in counts.most_common(3))
+    raise Problem(f"{folder} has no data set among its files ({listing or 'none'}). {FORMS}")

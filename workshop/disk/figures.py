@@ -1,4 +1,4 @@
-"""Saves the figures in --out, never over a picture of the user's, and opens them for --show."""
+"""Saves the figures in --out, never over a photo or a drawing, and opens them for --show."""
 
 import sys
 import warnings
@@ -9,7 +9,6 @@ from typing import Any
 from PIL import Image
 
 import neural_network as nn
-from workshop.disk.saving import is_held_open, numbered
 
 
 def drawn_by_matplotlib(path: Path) -> bool:
@@ -26,28 +25,28 @@ class FigureSaver:
 
     def save(self, name: str, plot: Any, *subject: Any) -> None:
         path = self.folder / name
-        if is_held_open(path):
-            print(f"{path} is open in another program, so the new one gets another name.")
-        if self.is_taken(path):
-            path = numbered(path, self.is_taken)
+        if self.must_keep(path):
+            path = nn.numbered(path, is_taken=self.must_keep)
         try:
             with warnings.catch_warnings():
                 # It would warn of each character in a name that its font lacks.
                 warnings.filterwarnings("ignore", message="Glyph|Matplotlib currently")
                 nn.save_picture(path, plot, *subject)
         except Exception as error:  # after an edit, a plot can fail in any way
-            print(f"Skipped {name}, which cannot be drawn: {type(error).__name__}: {error}")
+            print(
+                f"Skipped {name}, which cannot be drawn or saved: {type(error).__name__}: {error}"
+            )
             return
         if self.in_windows:
             import matplotlib.pyplot as plt  # only pyplot opens windows, and it needs a display
 
             plot(plt.figure(name, figsize=(9.5, 5.4)), *subject)
 
-    def is_taken(self, path: Path) -> bool:
+    def must_keep(self, path: Path) -> bool:
         """Whether there is a file at `path` that a figure must not replace."""
         if not drawn_by_matplotlib(path):
             return path.exists()
-        return any(map(path.samefile, self.pictures_in_use)) or is_held_open(path)
+        return any(map(path.samefile, self.pictures_in_use))
 
     def show(self) -> None:
         if self.in_windows:

@@ -14,7 +14,9 @@ from neural_network import Array, Problem
 
 SHRUNK_JPEG_SIDE = 900  # pixels: a large JPEG is shrunk while it is decoded, but not below this
 MOST_PIXELS = 90_000_000  # more would take seconds to decode, and a gigabyte to hold
-PAGE_OPACITY = 2 / 3  # a picture more opaque than this is a page: ink never covers so much
+PAGE_OPACITY = 2 / 3  # a picture more opaque than this may be a page: strokes never cover so much
+SOLID_SHADES = 8  # if it has a smaller range of shades than this, it is a solid shape instead
+WHITE_INK = 230  # ink of this shade or lighter would not show on white paper
 USUAL_WHITES = (1, 255, 4095, 65535)  # a file of 16 bits or more mostly has one of these for white
 HEIC_TYPES = (b"ftypheic", b"ftypheix", b"ftyphevc", b"ftypmif1", b"ftypmsf1")  # from byte 4 on
 
@@ -81,15 +83,16 @@ def in_eight_bits(picture: Image.Image) -> Image.Image:
 def on_paper(picture: Image.Image) -> Image.Image:
     """Return it with its transparent parts filled in.
 
-    If the rest is a page, they get its mean shade. If the rest is only ink, they get the opposite.
+    Around a page, they get its mean shade. Behind white ink they get black, and else white.
     """
     if picture.mode != "RGBA":
         return picture
     grey = np.asarray(picture.convert("L"))[::2, ::2]  # every second pixel is enough
     opacity = np.asarray(picture.getchannel("A"))[::2, ::2] / 255
     shade = round(np.average(grey, weights=opacity + 1e-9))  # the weights must not all be 0
-    if opacity.mean() < PAGE_OPACITY:
-        shade = 255 if shade < 128 else 0
+    is_mostly_clear = opacity.mean() < PAGE_OPACITY
+    if is_mostly_clear or np.ptp(grey[opacity > 0.5]) < SOLID_SHADES:  # it is ink, and no page
+        shade = 255 if shade < WHITE_INK else 0
     paper = Image.new("RGBA", picture.size, color=(shade, shade, shade))
     return Image.alpha_composite(paper, picture)
 

@@ -1,10 +1,9 @@
 """What it takes to save a file without losing another."""
 
-import itertools
 import os
 import shutil
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -23,32 +22,17 @@ def require_writable(folder: Path) -> None:
         raise Problem(f"Cannot write in {folder} ({error.strerror}). Give another --out.") from None
 
 
-def numbered(path: Path, is_taken: Callable[[Path], bool] = os.path.lexists) -> Path:
-    """Return the first of name-1, name-2, ... that is free."""
-    names = (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(1))
-    return next(name for name in names if not is_taken(name))
-
-
-def is_held_open(path: Path) -> bool:
-    """Windows will not replace a file that a program has open, nor even rename it to itself."""
-    try:
-        path.replace(path)
-    except OSError:
-        return path.exists()
-    return False
-
-
 @contextmanager
 def locked(path: Path) -> Iterator[None]:
-    """Wait until no other run is saving this file. Only one at a time can create its lock."""
+    """Wait, for a while at most, until no other run is saving this file."""
     lock = path.with_name(f"{path.name}.lock")
     for _ in range(10_000):  # about 20 seconds in all
         with suppress(OSError):
-            lock.mkdir()
+            lock.mkdir()  # this fails while another run has it
             break
         with suppress(OSError):  # it may have gone already
             if time.time() - lock.stat().st_mtime > STALE_LOCK_AGE:
-                break
+                break  # nobody will remove it, so go on without it
         time.sleep(0.002)
     try:
         yield

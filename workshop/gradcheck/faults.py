@@ -89,14 +89,16 @@ def check_update(case: Case) -> None:
     """
     names = named_parameters(case.network)
     gradients = nn.parameters(gradients_of(case))
-    unmoved = after_update(case, rate=0.0)
-    moved = after_update(case, rate=SMALL_RATE)
-    for (i, name), gradient, before, after in zip(names, gradients, unmoved, moved):
-        rise = np.vdot(gradient, after - before)  # of the loss, through this array alone
+    after_no_step = after_update(case, rate=0.0)
+    after_step = after_update(case, rate=SMALL_RATE)
+    for (i, name), gradient, unmoved, moved in zip(names, gradients, after_no_step, after_step):
+        rise = np.vdot(gradient, moved - unmoved)  # slope times movement: the change in the loss
         is_level = abs(gradient).max() <= TOLERANCE
         if rise < 0 or is_level:
             continue
         start = f"update() moved the {name} of layer {i}"
+        if not np.isfinite(rise):
+            raise Fault(f"{start} to values that are not numbers. Look for a division by 0.")
         if rise == 0:
             raise Fault(f"{start} nowhere. Change each array in place, as -= does.")
         advice = "Subtract the optimizer's direction."

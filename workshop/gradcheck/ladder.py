@@ -86,7 +86,7 @@ def check_gradients(settings: Settings) -> None:
         labels = rng.integers(CLASSES, size=rung.examples)
         case = new_case(inputs, labels, small_data, rung.settings)
         with stopping_on(rung.name):
-            errors.append(climb(rung, case))
+            errors.append(check_rung(rung, case))
         print(f"ok  {rung.name}")
 
     for optimizer in nn.OPTIMIZERS:  # on the last of the small cases
@@ -101,7 +101,7 @@ def check_gradients(settings: Settings) -> None:
     advice = "The small cases pass, so look at what these settings add, such as one of your own."
     rung = Rung("the settings in force", settings, advice)
     with stopping_on(rung.name):
-        errors.append(climb(rung, case, show_slopes=True))
+        errors.append(check_rung(rung, case, show_slopes=True))
     print(f"Worst relative error: {max(errors):.1e}")
     print(f"The gradients are right: every relative error is under {TOLERANCE:.0e}.")
 
@@ -115,9 +115,10 @@ def stopping_on(rung_name: str) -> Iterator[None]:
         raise Problem(f'Stopped on the rung "{rung_name}".\n{fault}') from fault
 
 
-def climb(rung: Rung, case: Case, show_slopes: bool = False) -> float:
+def check_rung(rung: Rung, case: Case, show_slopes: bool = False) -> float:
     """Return the worst relative error of the case's slopes, or stop with the cause."""
-    table_fault = loss_fault(case.settings.loss)  # a wrong slope in LOSSES or ACTIVATIONS
+    # A wrong slope in LOSSES or ACTIVATIONS is held back, as the cause of whatever fails below.
+    table_fault = loss_fault(case.settings.loss)
     if case.settings.hidden and not table_fault:
         table_fault = activation_fault(case.settings.activation)
     if rung.extra_check:

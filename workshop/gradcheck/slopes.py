@@ -8,7 +8,7 @@ import numpy as np
 from neural_network import Array
 from workshop.gradcheck.cases import Case
 
-TOLERANCE = 1e-6  # a right slope's relative error is ten times below this, and a wrong one's above
+TOLERANCE = 1e-6  # a relative error of this or more fails; a right slope's is under 1e-7
 # A large nudge can cross a kink and a small one drowns in rounding, so there are several.
 # A right slope matches at one of them, and a wrong slope at none.
 NUDGES = (1e-5, 1e-6, 1e-4, 1e-7)
@@ -32,7 +32,8 @@ class Comparison(NamedTuple):
 def compare(claimed: Array, nudged: Callable[[float], Array]) -> Comparison:
     """Return the claimed slopes, each with the measurement that comes nearest to it.
 
-    `nudged(change)` gives, for each slope, the result after that change to its value.
+    `nudged(change)` gives, for each slope, the result (such as the loss) with the one value
+    that the slope belongs to moved by `change`.
     """
     measured = np.full(claimed.shape, np.nan)
     errors = np.full(claimed.shape, np.inf)
@@ -45,7 +46,7 @@ def compare(claimed: Array, nudged: Callable[[float], Array]) -> Comparison:
         new_errors = abs(claimed - attempt) / size
         is_better = (new_errors < errors) | np.isnan(measured)
         measured = np.where(is_better, attempt, measured)
-        errors = np.fmin(errors, new_errors)
+        errors = np.fmin(errors, new_errors)  # fmin ignores NaN
         if errors.max() < TOLERANCE / 10:
             break
     return Comparison(claimed, measured, errors)

@@ -10,9 +10,10 @@ import numpy as np
 
 import neural_network as nn
 from neural_network import Settings
+from workshop.model.appearance import NO_RANGES, Appearance
 from workshop.model.trained import Model
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 CURVE_COLUMNS = 5
 
 
@@ -46,6 +47,8 @@ def unpack(arrays: dict[str, Any]) -> Model:
         upgrade_to_version_2(contents, settings)
     if version < 3:
         upgrade_to_version_3(contents, settings)
+    if version < 4:
+        upgrade_to_version_4(contents, settings)
 
     network = []
     for i, (class_name, *array_names) in enumerate(json.loads(contents["layers"])):
@@ -114,3 +117,31 @@ def upgrade_to_version_3(contents: dict[str, Any], settings: Settings) -> None:
         columns=np.zeros(0),
         validation_accuracy=validation_accuracy,
     )
+
+
+def upgrade_to_version_4(contents: dict[str, Any], settings: Settings) -> None:
+    """Version 3 has no ranges. Make some from its paper and ink, and allow any size and place."""
+    brightest = contents["brightest"]
+    contents.update(dimmest=brightest, ranges=NO_RANGES)
+    darkest_paper, lightest_paper = contents["paper"]
+    has_one_paper = lightest_paper - darkest_paper < brightest / 2  # photographs' borders vary
+    if len(contents["shape"]) == 1 or not has_one_paper:
+        return
+    if settings.normalize:
+        paper, contrast = contents["scaling"]  # normalize() makes the paper 0 and the ink 1
+    elif darkest_paper < brightest / 2:
+        paper = darkest_paper
+        contrast = brightest - paper
+    else:
+        paper = lightest_paper
+        contrast = -paper
+    least = {"shading_down": -brightest, "shading_across": -brightest}
+    most = {"shading_down": brightest, "shading_across": brightest}
+    for name in ("roughness", "size", "y", "x", "boldness"):  # each is a share
+        least[name] = 0
+        most[name] = 1
+    lowest = Appearance(darkest_paper, min(0, contrast), **least)
+    highest = Appearance(lightest_paper, max(0, contrast), **most)
+    usual_low = lowest._replace(paper=paper, contrast=contrast)
+    usual_high = highest._replace(paper=paper, contrast=contrast)
+    contents["ranges"] = np.array([lowest, usual_low, usual_high, highest])

@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 
 from neural_network import Array, Problem
-from workshop.datasets.arrays import as_numbers, border_shades, with_columns
+from workshop.datasets.arrays import TRANSPOSE_ADVICE, as_numbers, with_columns
+from workshop.model.appearance import border_shades
 from workshop.model.trained import Model, require_usable
 
-OVERSHOOT = 4  # noise or a rotation takes pixels past their scale, but not this many times past
+OVERSHOOT = 4  # noise or a rotation takes pixels past their scale, but not by this factor
 PAPER_MARGIN = 1 / 3  # a background may be this share of the scale from any that was trained on
 PHOTO_ADVICE = "For a photo or a drawing, use read_picture(model, picture)."
 
@@ -26,7 +27,9 @@ def as_rows(model: Model, inputs: Any) -> tuple[Array, bool]:
     is_one_example = values.shape[1:] not in allowed_shapes
     if is_one_example and values.shape not in allowed_shapes:
         wanted = f"an example of shape {model.shape} or a stack of them"
-        raise Problem(f"The model needs {wanted}, not {values.shape}. {PHOTO_ADVICE}")
+        is_transposed = values.T.shape[1:] == (features,)
+        advice = TRANSPOSE_ADVICE if is_transposed else PHOTO_ADVICE
+        raise Problem(f"The model needs {wanted}, not {values.shape}. {advice}")
     rows = values.reshape(-1, features)
     if not model.takes_images:
         rows = rows.astype(model.scaling.dtype)  # as exact as its training was
@@ -38,25 +41,30 @@ def as_rows(model: Model, inputs: Any) -> tuple[Array, bool]:
 def on_training_scale(model: Model, pixels: Array) -> Array:
     """Return the pixels on the scale of the training images, or refuse them."""
     top = model.brightest
-    low = float(pixels.min())
-    high = float(pixels.max())
-    found = f"The model learned from pixels of 0 to {top:g}, and these run from {low:g} to {high:g}"
+    lowest = float(pixels.min())
+    highest = float(pixels.max())
+    found = f"The model learned from pixels of 0 to {top:g}"
+    found += f", and these run from {lowest:g} to {highest:g}"
     factor = 1.0
-    if top > OVERSHOOT and runs_to_one(pixels, high, top):
-        is_on_grey_paper = top > 127 and model.paper[0] > 0  # then no pixel was fully white
-        factor = 255 if is_on_grey_paper else top
+    if top > OVERSHOOT and runs_to_one(pixels, highest, top):
+        # Images on black are mostly divided by their brightest value, and photos of paper by 255.
+        is_on_paper = model.paper[0] > 0
+        factor = 255 if is_on_paper and top > 127 else top
         pixels = pixels * np.float32(factor)
-    if max(-low, high) * factor > OVERSHOOT * top:
+    largest = max(-lowest, highest) * factor
+    is_too_large = largest > OVERSHOOT * top
+    is_too_small = 0 < largest < model.dimmest / OVERSHOOT  # a blank image is on every scale
+    if is_too_large or is_too_small:
         raise Problem(f"{found}. Scale them as its training images were.")
     check_paper(model, pixels, found)
     return pixels
 
 
-def runs_to_one(pixels: Array, high: float, top: float) -> bool:
-    """Whether the pixels, of which `high` is the highest, run from 0 to 1 rather than to `top`."""
-    if high <= 1:
+def runs_to_one(pixels: Array, highest: float, top: float) -> bool:
+    """Whether the pixels run from 0 to 1, rather than to the `top` of the training scale."""
+    if highest <= 1:
         return True
-    is_nearer_to_one = high < math.sqrt(top)
+    is_nearer_to_one = highest < math.sqrt(top)
     return is_nearer_to_one and bool(np.any(pixels % 1))  # whole numbers were never divided
 
 
@@ -67,6 +75,8 @@ def check_paper(model: Model, pixels: Array, found: str) -> None:
     distances = np.maximum(darkest - shades, shades - lightest)
     worst = distances.argmax()
     if distances[worst] > PAPER_MARGIN * model.brightest:
-        shade = f"{shades[worst]:g} on that scale, not {model.paper.mean():g}"
-        fault = f"the background of image {worst} is {shade}"
+        shade = (
+            f"{shades[worst]:.3g}, where its training images had {darkest:.3g} to {lightest:.3g}"
+        )
+        fault = f"the background of image {worst} has the shade {shade}"
         raise Problem(f"{found}: {fault}. They may be inverted, or shifted. {PHOTO_ADVICE}")

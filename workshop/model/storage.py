@@ -2,13 +2,14 @@
 
 import math
 import os
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 
 import neural_network as nn
 from neural_network import Problem
-from workshop.disk.saving import locked, numbered
+from workshop.disk.saving import locked
 from workshop.model.file_format import FORMAT_VERSION, pack, unpack
 from workshop.model.trained import Model, probe_alone, require_same_maths, same_weights
 
@@ -20,13 +21,13 @@ def save_model(model: Model, path: str | os.PathLike[str]) -> None:
         raise Problem("save_model() needs a model, and then a path.")
     contents = pack(for_its_weights(model))
     path = Path(os.path.expanduser(path))
-    with nn.draft_of(path) as draft:
-        with draft.open("wb") as file:
-            np.savez(file, **contents)
-        with locked(path):
-            place, note = make_room(path)
-            draft.replace(place)
-    print(f"{note}Saved {place}")
+    with nn.draft_of(path) as draft, draft.open("wb") as file:
+        np.savez(file, **contents)
+    with locked(path):
+        place = nn.move_into_place(draft, make_room(path))
+    print(f"Saved {place}")
+    if place != path:
+        print(f"To use the new model, rename it to {path}")
 
 
 def for_its_weights(model: Model) -> Model:
@@ -38,17 +39,20 @@ def for_its_weights(model: Model) -> Model:
     return model._replace(probe=new_probe, validation_accuracy=math.nan, test_accuracy=math.nan)
 
 
-def make_room(path: Path) -> tuple[Path, str]:
-    """Return where the new model can go, and a line on what became of the old one."""
+def make_room(path: Path) -> Path:
+    """Move any model at `path` to earlier/, and return where the new one can go."""
     if not path.is_file():
-        return path, ""
+        return path
+    folder = path.parent / EARLIER
     try:
-        (path.parent / EARLIER).mkdir(exist_ok=True)
-        kept = path.replace(numbered(path.parent / EARLIER / path.name))
-    except OSError as error:  # on Windows, most likely because it is open
-        cause = f"{path} cannot be moved, and may be open in another program ({error.strerror})"
-        return numbered(path), f"{cause}. To use the new model, give it that name later.\n"
-    return path, f"Moved the earlier model to {kept}\n"
+        folder.mkdir(exist_ok=True)
+        kept = path.replace(nn.numbered(folder / path.name))
+    except OSError as error:
+        print(f"Cannot move {path} ({error.strerror}): it may be open in another program.")
+        return nn.numbered(path)
+    with suppress(OSError):  # a closed pipe must not keep the new model from its name
+        print(f"Moved the earlier model to {kept}")
+    return path
 
 
 def load_model(path: str | os.PathLike[str]) -> Model:

@@ -6,6 +6,7 @@ import numpy as np
 
 import neural_network as nn
 from neural_network import Data, Problem, Run, Settings
+from workshop.datasets import Origin
 from workshop.model.threads import threads_for
 from workshop.model.trained import Model, model_of, require_usable
 from workshop.settings import BUILT_IN, PRESETS
@@ -14,11 +15,12 @@ from workshop.settings import BUILT_IN, PRESETS
 BATCH_SIZES = (1, 16, 128)
 RATES = {"sgd": (0.02, 0.2, 0.5), "momentum": (0.02, 0.4, 2), "adam": (0.001, 0.005, 0.01)}
 RATE_MARGIN = 4.5  # a rate this many times too high or too low costs whole points of accuracy
+FEW_STEPS = 100  # a run with fewer updates than this has hardly begun to learn
 GUESSING_MARGIN = 0.05  # an accuracy must beat guessing by this share, to count as learning
 
 
 def train_model(
-    settings: Settings, preset: str | None, data: Data, from_folders: bool
+    settings: Settings, preset: str | None, data: Data, origin: Origin
 ) -> tuple[Run, Model]:
     has_own_preset = settings.data in PRESETS and settings.data in BUILT_IN
     if has_own_preset and preset != settings.data:
@@ -28,7 +30,7 @@ def train_model(
     # The script reports an overflow, once and in plain words, so NumPy need not.
     with threads_for(settings.batch_size), np.errstate(all="ignore"):
         run = nn.main(settings, data)
-        return run, model_of(run, from_folders)
+        return run, model_of(run, origin)
 
 
 def usual_rate(optimizer: str, batch_size: int) -> float:
@@ -64,7 +66,14 @@ def is_guessing(run: Run) -> bool:
 
 
 def warn_if_poor(run: Run, model: Model) -> None:
-    if is_guessing(run):
+    """Print why the test accuracy is low or means little, or why the model cannot predict."""
+    if model.is_tested_on_training:
+        print("That score is on the training examples, so it says nothing about new ones.")
+    steps_per_epoch = math.ceil(run.data.training.labels.size / run.settings.batch_size)
+    steps = run.settings.epochs * steps_per_epoch
+    if steps < FEW_STEPS:
+        print(f"The weights were updated only {steps} times, which is seldom enough. Raise epochs.")
+    elif is_guessing(run):
         print("That is no better than guessing. The likely causes are inputs that do not show the")
         print("class or were not normalized, a learning rate that is far too high or too low, or")
         print("too simple a network. If you changed the maths, run --gradcheck.")

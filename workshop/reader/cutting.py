@@ -55,6 +55,7 @@ def cut_touching_digits(marks: list[Mark]) -> list[Mark]:
 
 def likeliest_parts(mark: Mark) -> list[Mark]:
     """The parts of the best split at any slant, or the whole mark if that is likelier."""
+    # A split must beat these odds, which are above 1 if one digit is likelier than several.
     odds_of_one_digit = mark.digit_chance / mark.chances[SEVERAL]
     best = Split([mark], chance=max(HOPELESS_CHANCE, odds_of_one_digit))
     for slant in SLANTS:
@@ -109,7 +110,8 @@ def add_last_part(
             continue
         part = Mark(mark.y[is_in_part], mark.x[is_in_part], trust=cut_chance)
         if part.height > MIN_PART_HEIGHT * mark.height:
-            chance = earlier.chance * part.chances[:SEVERAL].max()  # of its likeliest digit
+            digit_chances = part.chances[:SEVERAL]  # of 0 to 9, each already times cut_chance
+            chance = earlier.chance * digit_chances.max()
             if chance > best.chance:
                 best = Split(earlier.parts + [part], chance)
     return best

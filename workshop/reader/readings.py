@@ -9,21 +9,24 @@ from PIL import Image
 
 import neural_network as nn
 from neural_network import Array, Problem
-from workshop.disk.pictures import squeezed
 from workshop.model.trained import Model, answers, class_scores, require_usable
 from workshop.reader.judge import OTHER
+from workshop.reader.likeness import like_training
 from workshop.reader.lines import spaces_before
 from workshop.reader.marks import Mark
 from workshop.reader.page import as_page, find_lines
-from workshop.reader.signs import sign_score
+from workshop.reader.signs import UNKNOWN, sign_score
 
 DIGITS = list("0123456789")
+MNIST_SHAPE = (28, 28)
 CHECK_SIZE = 1000  # a model is tried on this many of MNIST's test digits
 # A model may get this share of them wrong for each digit that it knows beyond the first. That is
 # half of them for ten digits, and 6% for two, which can be told apart by luck.
 MISTAKES_PER_DIGIT = 0.5 / 9
-SURE = 0.8  # under this score, a single answer comes with the runner-up
+SURE = 0.8  # under this score, a single answer may come with the runner-up
+WORTH_A_LOOK = 0.05  # a runner-up with a lower score than this is not offered
 UNREAD = "? marks something that is not one digit: a letter, a sign, or digits that run together."
+NAMING_ADVICE = "Classes that are not digits need names other than 0 to 9."
 read_mnist_once = cache(nn.read_mnist)
 
 
@@ -32,7 +35,7 @@ class Character(NamedTuple):
     score: float
     scores: Array  # of each class
     box: tuple[int, int, int, int]  # left, top, right and bottom, in the picture's pixels
-    image: Array  # as the network saw it
+    image: Array  # as the network saw it, in shades from 0 to 255
 
 
 class Reading(NamedTuple):
@@ -53,7 +56,12 @@ class Reading(NamedTuple):
         others = dict(zip(self.names, character.scores))
         del others[self.text]
         runner_up = max(others, key=lambda name: others[name])
-        return f"{answer}, or perhaps {runner_up} ({others[runner_up]:.1%})"
+        score = others[runner_up]
+        if score < WORTH_A_LOOK:
+            return answer
+        if score > character.score:  # the model put it second, so the judge must have lifted it
+            return f"{answer}, but the judge disagrees: perhaps {runner_up} ({score:.1%})"
+        return f"{answer}, or perhaps {runner_up} ({score:.1%})"
 
 
 class Reader(NamedTuple):
@@ -66,13 +74,18 @@ class Reader(NamedTuple):
             return read_whole(self.model, picture)
         return read_page(self.model, picture)
 
+    def is_incomplete(self, reading: Reading) -> bool:
+        """Whether some mark was not read. In the name of a class, a ? is only a ?."""
+        return UNKNOWN in reading.text and not self.takes_whole
+
 
 def read_whole(model: Model, picture: Image.Image) -> Reading:
-    image = squeezed(picture, model.shape)
-    (scores,) = class_scores(model, image)
+    images = like_training(picture, model)
+    scores = class_scores(model, images).mean(axis=0)
+    shown = images[0] * (255 / model.white)
     answer = model.class_names[scores.argmax()]
     box = (0, 0, picture.width, picture.height)
-    character = Character(answer, float(scores.max()), scores, box, image)
+    character = Character(answer, float(scores.max()), scores, box, shown)
     return Reading(picture, [[character]], answer, model.class_names)
 
 
@@ -135,11 +148,13 @@ def checked_reader(model: Model, name: str = "The model") -> Reader:
     A model that cannot read digits still gives confident answers, so it is tried on known ones.
     """
     require_usable(model, name)
-    known_digits = [digit for digit in DIGITS if digit in model.class_names]
-    if model.shape != (28, 28):
-        reason = "its inputs are not 28x28"
-    elif len(known_digits) < 2:
+    names = model.class_names
+    check_shape(model.shape, names, model.from_folders)
+    known_digits = [digit for digit in DIGITS if digit in names]
+    if len(known_digits) < 2:
         reason = "its classes are not digits"
+    elif model.shape != MNIST_SHAPE:
+        reason = "its inputs are not 28x28"
     else:
         is_right = mnist_results(model, known_digits)
         accuracy = is_right.mean()
@@ -148,11 +163,31 @@ def checked_reader(model: Model, name: str = "The model") -> Reader:
         if accuracy >= pass_mark:
             return Reader(model, takes_whole=False, remark=f" ({result})")
         reason = f"it is only {result}"
-    if not model.from_folders:
+    if must_read_digits(names, model.from_folders):
         causes = "Check for edited maths, too little training, or transposed or mislabelled images"
         advice = "Train it again without --predict or --draw, or use workshop.predict() in Python."
-        raise Problem(f"{name} cannot read digits: {reason}. {causes}. {advice}")
-    return Reader(model, takes_whole=True, remark=f", taking each picture whole: {reason}")
+        raise Problem(f"{name} cannot read digits: {reason}. {causes}. {advice} {NAMING_ADVICE}")
+    remark = f", taking each picture whole: {reason}"
+    if not model.ranges.size:
+        remark += "\nIt knows no plain paper to match, so give it pictures like its training ones."
+    return Reader(model, takes_whole=True, remark=remark)
+
+
+def must_read_digits(class_names: list[str], from_folders: bool) -> bool:
+    """Whether every class is a digit. Folders of anything may be numbered, so they do not count."""
+    return set(class_names) <= set(DIGITS) and not from_folders
+
+
+def check_shape(shape: tuple[int, ...], class_names: list[str], from_folders: bool) -> None:
+    """Refuse inputs that no picture can be made into. This much is known before training."""
+    if len(shape) == 1:
+        advice = "Use --data mnist, or give its rows to workshop.predict() in Python."
+        raise Problem(
+            f"Reading pictures needs a model of images, not of points or a table. {advice}"
+        )
+    if shape != MNIST_SHAPE and must_read_digits(class_names, from_folders):
+        advice = f"Use --data mnist, or workshop.predict() in Python. {NAMING_ADVICE}"
+        raise Problem(f"Reading digits needs 28x28 images, not {shape}. {advice}")
 
 
 def mnist_results(model: Model, digits: list[str]) -> Array:

@@ -16,9 +16,9 @@ MIN_DIGIT_HEIGHT = 0.55
 MIN_ROUND_DIGIT_HEIGHT = 0.25
 # To count as round, it must be curved, and have more than this chance of being a digit.
 MIN_ROUND_DIGIT_CHANCE = 0.5
-# A comma can be as tall as a digit, but it starts below this depth.
+# A comma can be as tall as a digit, but it starts further down than this.
 HANGING_TOP_DEPTH = 0.35
-# Such a comma also ends below this depth.
+# Such a comma also ends further down than this.
 HANGING_BOTTOM_DEPTH = 1.15
 # A mark of a digit's size with less than this chance of being one is not read as a digit at all.
 MIN_DIGIT_CHANCE = 0.02
@@ -36,11 +36,11 @@ MAX_TUCKED_POINT_SIZE = 1 / 4
 MIN_DASH_FLATNESS = 2
 # It is also wider than this share of the digit's height.
 MIN_DASH_WIDTH = 1 / 4
-# A dash is a minus if its middle lies below this depth.
+# A dash is a minus if its middle lies further down than this.
 MIN_MINUS_DEPTH = 0.25
 # The middle of a minus also lies above this depth. A lower dash is an underline.
 MAX_MINUS_DEPTH = 0.8
-# A point or a comma starts below this depth. A higher mark may be an apostrophe.
+# A point or a comma starts further down than this. A higher mark may be an apostrophe.
 MIN_POINT_DEPTH = 0.45
 # It is a comma if it is more than this many times as tall as it is wide.
 COMMA_TALLNESS = 1.5
@@ -52,7 +52,7 @@ ODD_PLACE_SCORE = 0.5
 
 
 def digits_with_signs(marks: list[Mark]) -> dict[Mark, list[Mark]]:
-    """Each mark of a digit's size, with the signs beside it. Dirt is left out.
+    """Each mark of a digit's size, with the signs beside it. Dirt and strays are left out.
 
     This also fills in the `sign` of each mark that is no digit.
     """
