@@ -12,6 +12,7 @@ from conftest import QUICK, flags, settings, trained, write_folder
 
 import neural_network as nn
 from workshop import load_model, predict, save_model
+from workshop.command.saved_model import model_if_same_data
 from workshop.datasets import load_data, read_dataset
 from workshop.disk import script_text as source
 
@@ -222,3 +223,11 @@ def test_every_report_agrees_with_the_saved_model(run):
         images = [np.uint8(image.get_array()) for image in grid.images]
         captions = [nn.verdict(str(predict(model, x)), str(truth_of[bytes(x)])) for x in images]
         assert [text.get_text() for text in grid.texts] == captions
+
+
+@pytest.mark.parametrize("data, is_same", [("raw", True), ("other/raw", False)])
+def test_a_version_1_model_knows_its_data_by_the_path_as_it_was_typed(run, data, is_same):
+    shutil.copytree(nn.DATA_FOLDER / "digits8x8", data)
+    model = load_model(VERSION_1)
+    model = model._replace(settings=model.settings._replace(data="raw"))
+    assert (model_if_same_data(model, data) is not None) == is_same

@@ -78,7 +78,7 @@ def model_if_same_data(model: Model, data_path: str) -> Model | None:
         return None
     if data.names != model.class_names:
         return None
-    if not model.fingerprints and absolute(data_path) != model.settings.data:
+    if not model.fingerprints and absolute(data_path) != absolute(model.settings.data):
         return None  # a version 1 file has only its path to go by
     for part, found in data_fingerprints(data).items():
         if part in model.fingerprints and model.fingerprints[part] != found:
