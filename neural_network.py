@@ -305,21 +305,24 @@ def parameters(layers: Network) -> list[Array]:
     """Everything that is learned, in one list: weights, biases, weights, biases, ..."""
     arrays: list[Array] = []
     for layer in layers:
-        arrays.extend(layer)
+        arrays.extend(layer)  # a Layer is a tuple, so this adds each of its arrays
     return arrays
 
 
 def update(
     network: Network, gradients: Network, memories: list["Memory"], rate: float, settings: Settings
 ) -> None:
-    """The gradient points uphill, so subtract a little of it."""
+    """The gradient points uphill, so subtract a little of it.
+
+    A Memory, from the appendix, is where momentum and Adam keep earlier gradients. sgd needs none.
+    """
     optimizer = OPTIMIZERS[settings.optimizer]  # picks the direction; by default sgd, just below
     for values, gradient, memory in zip(parameters(network), parameters(gradients), memories):
         values -= rate * optimizer(gradient, memory, settings)  # -= changes the network itself
 
 
 def sgd(gradient: Array, memory: "Memory", settings: Settings) -> Array:
-    """Stochastic (random) gradient descent: go by this random batch alone, with no memory."""
+    """Stochastic gradient descent: go by the gradient of this one random batch alone."""
     return gradient
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from conftest import IMAGES, LABELS, QUICK, TEST_IMAGES, TEST_LABELS, flags, trained
-from drawings import KINDS
+from drawings import BLANKS, KINDS
 from matplotlib import cbook
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
@@ -127,6 +127,20 @@ def test_a_filled_shape_stays_filled_and_a_box_is_no_frame():
     assert read_picture(model, cut_out)[0] == "disc"
     with pytest.raises(Problem, match="blank"):
         read_picture(model, Image.new("L", (90, 90), 255))
+
+
+@pytest.mark.parametrize(
+    "kind", ["shadow", "ruled", "squared", "desk", "noise", "punched hole", "sheet on a desk"]
+)
+def test_a_photo_of_an_empty_page_gets_no_answer(lettered, kind):
+    with pytest.raises(Problem, match="blank"):
+        read_picture(lettered, BLANKS[kind]())
+
+
+@pytest.mark.parametrize("kind", ["sheet on a desk", "small sheet on a desk"])
+def test_a_sheet_on_a_desk_is_not_taken_for_the_drawing(lettered, mnist, kind):
+    pictures = [KINDS[kind](mnist[TEST_IMAGES][CLEAR[label]]) for label in (0, 1, 7)]
+    assert [read_picture(lettered, picture)[0] for picture in pictures] == list("ABH")
 
 
 def test_a_frame_around_the_picture_is_not_its_paper(lettered, mnist):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import BASE, IMAGES, LABELS, TEST_IMAGES, idx, trained
+from conftest import BASE, IMAGES, LABELS, TEST_IMAGES, flags, idx, trained
 from test_own_data import (  # noqa: F401
     PIXELS,
     in_an_empty_folder,
@@ -168,7 +168,7 @@ def test_xor_is_learned_from_all_four_rows_and_the_score_is_not_called_a_test(ca
     out = capsys.readouterr().out
     assert predict(model, XOR[0]).tolist() == XOR[1] and "on its training examples" in repr(model)
     assert "0 (2), 1 (2)" in out and "4 training" in out and "Raise epochs" not in out
-    assert "(4 of 4)\nThat score is on the training examples" in out
+    assert "(4 of 4)\nThe test was on the training examples" in out
 
 
 @pytest.mark.parametrize("count, split", [(23, "23 training"), (24, "18 training")])
@@ -183,6 +183,18 @@ def test_tiny_data_keeps_its_own_test_part(capsys):
     assert "4 training" in out and "(2 of 2)" in out and "test accuracy" in repr(model)
 
 
+def test_the_figures_of_tiny_data_say_that_it_had_no_test(run):
+    write_pictures("tiny", np.eye(15, 25, dtype=np.uint8).reshape(15, 5, 5), WORDS)
+    figures = run(*flags(data="tiny", epochs=30)).figures
+    for name in ("training_results.png", "predictions.png", "mistakes.png"):
+        assert "on the training examples" in figures[name]().texts[-1].get_text()
+
+
+def test_sorted_tiny_data_is_shuffled_for_train_size():
+    model = trained(np.repeat([[0], [1]], 9, axis=0), [0] * 9 + [1] * 9, train_size=9, epochs=50)
+    assert predict(model, [[0], [1]]).tolist() == [0, 1]
+
+
 def test_very_few_steps_are_blamed_and_the_rate_is_not(capsys):
     trained(*XOR, epochs=BASE["epochs"])
     out = capsys.readouterr().out
@@ -192,7 +204,9 @@ def test_very_few_steps_are_blamed_and_the_rate_is_not(capsys):
 # ---- Scales, headers and cells
 
 
-@pytest.mark.parametrize("shrink", [lambda x: x // 16, lambda x: x / 255 / 255])
+@pytest.mark.parametrize(
+    "shrink", [lambda x: x // 16, lambda x: x / 255 / 255, lambda x: np.concatenate([x, x / 255])]
+)
 def test_too_small_a_scale_is_refused_but_a_blank_is_not(model, small, shrink):
     with pytest.raises(Problem, match="Scale them"):
         predict(model, shrink(small[TEST_IMAGES]))

@@ -48,15 +48,20 @@ def plot_with_previous(plot: Any, previous: Model, model: Model, figure: Any, ru
         axes.legend()
 
 
+def plot_with_footnote(plot: Any, footnote: str, figure: Any, run: Run) -> None:
+    plot(figure, run)
+    figure.text(0.99, 0.005, footnote, ha="right", va="bottom", size=9, style="italic")
+
+
 def plot_mistakes(figure: Any, run: Run) -> None:
     inputs, labels = run.data.test
     names = run.data.names
     scores = scores_for(run, inputs)
     answers = scores.argmax(axis=1)
     wrong = np.flatnonzero(answers != labels)
-    title = f"The confusion matrix, and the surest of the {wrong.size} test mistakes"
-    figure.suptitle(title, weight="bold")
+    title = "The confusion matrix: the test has no mistakes"
     if wrong.size:
+        title = f"The confusion matrix, and the surest of the {wrong.size} test mistakes"
         surest_first = np.argsort(-scores[wrong].max(axis=1))
         shown = wrong[surest_first[:MISTAKES_SHOWN]]
         captions = []
@@ -64,6 +69,7 @@ def plot_mistakes(figure: Any, run: Run) -> None:
             captions.append(nn.verdict(names[answer], names[label]))
         nn.plot_grid(figure, inputs[shown].reshape(-1, *run.data.shape), captions, columns=5)
         figure.axes[-1].set_position((0.52, 0.01, 0.47, 0.9))  # the right half
+    figure.suptitle(title, weight="bold")
     classes = len(names)
     counts = np.zeros((classes, classes), int)
     np.add.at(counts, (labels, answers), 1)

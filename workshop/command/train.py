@@ -7,14 +7,20 @@ from pathlib import Path
 
 import neural_network as nn
 from neural_network import Problem, Run, Settings
-from workshop.command.run_plots import plot_mistakes, plot_regions, plot_weights, plot_with_previous
+from workshop.command.run_plots import (
+    plot_mistakes,
+    plot_regions,
+    plot_weights,
+    plot_with_footnote,
+    plot_with_previous,
+)
 from workshop.datasets import load_data
 from workshop.disk.figures import FigureSaver
 from workshop.disk.saving import require_writable
 from workshop.model.comparison import compare
 from workshop.model.storage import EARLIER, load_model, save_model
 from workshop.model.trained import Model
-from workshop.model.training import train_model, warn_if_poor
+from workshop.model.training import TESTED_ON_TRAINING, train_model, warn_if_poor
 from workshop.settings import explain_preset
 
 CURVES = "training_results.png"
@@ -61,4 +67,6 @@ def save_figures(run: Run, model: Model, previous: Model | None, figures: Figure
         for name in FIGURES_OF_IMAGES:
             plots.pop(name, None)
     for name, plot in plots.items():
+        if model.is_tested_on_training:  # a figure is often seen without what the run printed
+            plot = partial(plot_with_footnote, plot, TESTED_ON_TRAINING)
         figures.save(name, plot, run)

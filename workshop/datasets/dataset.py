@@ -58,6 +58,7 @@ def assemble(*parts: Part) -> Dataset:
     if test_parts:
         test = Examples(test_parts[0].inputs, test_labels)
     elif training_labels.size * 5 / 6 < FEWEST_TO_SPLIT:  # with a sixth held out
+        training = shuffled_if_sorted(training)
         return Dataset(training, training, classes)
     else:
         training, test = hold_out_a_sixth(training)

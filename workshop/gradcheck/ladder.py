@@ -36,36 +36,47 @@ class Rung(NamedTuple):
 
 def ladder() -> list[Rung]:
     """Return the rungs from the bottom up. Each keeps the settings of the one below."""
+    rungs = layer_rungs()
+    rungs += regularization_rungs(rungs[-1].settings)
+    rungs += table_rungs(rungs[-1].settings)
+    return rungs
+
+
+def layer_rungs() -> list[Rung]:
     first_activation, *_ = nn.ACTIVATIONS
     first_loss, *_ = nn.LOSSES
     settings = Settings(activation=first_activation, loss=first_loss)
     settings = settings._replace(hidden=[], dropout=0, l2=0, init_scale=None, seed=0)
     advice = "A weight's slope is its input times its unit's error, and a bias's is that error."
-    rungs = [Rung("one example, no hidden layer", settings, advice, examples=1)]
+    one_example = Rung("one example, no hidden layer", settings, advice, examples=1)
 
     advice = "The loss is a mean: add the slopes up over the examples, and divide by their number."
-    rungs.append(Rung("a batch", settings, advice))
+    batch = Rung("a batch", settings, advice)
 
-    settings = settings._replace(hidden=[7])
     advice = "In backward(), the error goes back through the weights and the activation's slope."
-    rungs.append(Rung("a hidden layer", settings, advice))
+    one_hidden = Rung("a hidden layer", settings._replace(hidden=[7]), advice)
 
-    settings = settings._replace(hidden=[7, 6])
     advice = "Each layer must use its own weights, inputs and sums: check the indices."
-    rungs.append(Rung("a second hidden layer", settings, advice))
+    two_hidden = Rung("a second hidden layer", settings._replace(hidden=[7, 6]), advice)
+    return [one_example, batch, one_hidden, two_hidden]
 
+
+def regularization_rungs(settings: Settings) -> list[Rung]:
     settings = settings._replace(dropout=0.3)
-    advice = (
-        "All is right but for dropout: multiply the error by the mask that forward() used there."
-    )
-    shape_advice = "\nAll is right but for dropout: a layer's mask has the shape of its sums."
-    rungs.append(Rung("dropout", settings, advice, shape_advice, extra_check=check_dropout))
+    start = "All is right but for dropout"
+    advice = f"{start}: multiply the error by the mask that forward() used there."
+    shape_advice = f"\n{start}: a layer's mask has the shape of its sums."
+    dropout = Rung("dropout", settings, advice, shape_advice, extra_check=check_dropout)
 
-    settings = settings._replace(l2=0.1)
     advice = "The penalty in total_loss() adds l2 times a weight to its slope, and 0 to a bias's."
-    rungs.append(Rung("L2", settings, advice, extra_check=check_l2))
+    l2 = Rung("L2", settings._replace(l2=0.1), advice, extra_check=check_l2)
+    return [dropout, l2]
 
+
+def table_rungs(settings: Settings) -> list[Rung]:
+    """Return a rung for each entry of the script's ACTIVATIONS and LOSSES."""
     advice = "Its own slope is right: check that backward() takes it from the table, at the sums."
+    rungs = []
     for name in nn.ACTIVATIONS:
         rungs.append(Rung(f"the activation {name}", settings._replace(activation=name), advice))
     for name in nn.LOSSES:

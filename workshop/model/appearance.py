@@ -17,7 +17,7 @@ QUANTILES = (0.005, 0.15, 0.85, 0.995)
 INK_EDGE = 0.5  # the box of the ink holds the pixels with over this share of the full contrast
 MAX_ROUGHNESS = 0.1  # an image that is rougher than this has no plain paper
 MAX_ROUGH_SHARE = 0.25  # if a larger share of the images has none, they are photographs
-MIN_INK_SHARE = 0.1  # light or dark ink in a smaller share of the images is too rare to learn from
+RARE_SHARE = 0.1  # light or dark ink in a smaller share of the images is too rare to learn from
 
 
 class Appearance(NamedTuple):
@@ -47,7 +47,7 @@ def measure_ranges(images: Array) -> Array:
     light_ink = [appearance for appearance in appearances if appearance.contrast > 0]
     dark_ink = [appearance for appearance in appearances if appearance.contrast <= 0]
     rarer, commoner = sorted([light_ink, dark_ink], key=len)
-    if len(rarer) < MIN_INK_SHARE * len(appearances):
+    if len(rarer) < RARE_SHARE * len(appearances):
         appearances = commoner
     return np.quantile(appearances, QUANTILES, axis=0)
 

@@ -12,6 +12,7 @@ from workshop.model.trained import Model, require_usable
 
 OVERSHOOT = 4  # noise or a rotation takes pixels past their scale, but not by this factor
 PAPER_MARGIN = 1 / 3  # a background may be this share of the scale from any that was trained on
+MAX_DIM_SHARE = 0.05  # if more of a stack than this share is far too dim, it is on another scale
 PHOTO_ADVICE = "For a photo or a drawing, use read_picture(model, picture)."
 
 
@@ -51,13 +52,18 @@ def on_training_scale(model: Model, pixels: Array) -> Array:
         is_on_paper = model.paper[0] > 0
         factor = 255 if is_on_paper and top > 127 else top
         pixels = pixels * np.float32(factor)
-    largest = max(-lowest, highest) * factor
-    is_too_large = largest > OVERSHOOT * top
-    is_too_small = 0 < largest < model.dimmest / OVERSHOOT  # a blank image is on every scale
-    if is_too_large or is_too_small:
-        raise Problem(f"{found}. Scale them as its training images were.")
+    is_too_large = max(-lowest, highest) * factor > OVERSHOOT * top
+    if is_too_large or are_too_dim(model, pixels):
+        raise Problem(f"{found}. Scale them all as its training images were.")
     check_paper(model, pixels, found)
     return pixels
+
+
+def are_too_dim(model: Model, pixels: Array) -> bool:
+    """Whether many of the images are far dimmer than those that it learned from."""
+    peaks = pixels.max(axis=1)
+    is_dim = (peaks > 0) & (peaks < model.dimmest / OVERSHOOT)  # a blank image is on every scale
+    return is_dim.mean() > MAX_DIM_SHARE
 
 
 def runs_to_one(pixels: Array, highest: float, top: float) -> bool:

@@ -17,6 +17,7 @@ RATES = {"sgd": (0.02, 0.2, 0.5), "momentum": (0.02, 0.4, 2), "adam": (0.001, 0.
 RATE_MARGIN = 4.5  # a rate this many times too high or too low costs whole points of accuracy
 FEW_STEPS = 100  # a run with fewer updates than this has hardly begun to learn
 GUESSING_MARGIN = 0.05  # an accuracy must beat guessing by this share, to count as learning
+TESTED_ON_TRAINING = "The test was on the training examples, so it says nothing about new ones."
 
 
 def train_model(
@@ -68,7 +69,7 @@ def is_guessing(run: Run) -> bool:
 def warn_if_poor(run: Run, model: Model) -> None:
     """Print why the test accuracy is low or means little, or why the model cannot predict."""
     if model.is_tested_on_training:
-        print("That score is on the training examples, so it says nothing about new ones.")
+        print(TESTED_ON_TRAINING)
     steps_per_epoch = math.ceil(run.data.training.labels.size / run.settings.batch_size)
     steps = run.settings.epochs * steps_per_epoch
     if steps < FEW_STEPS:

@@ -15,10 +15,8 @@ from neural_network import Array, Problem
 from workshop.disk.pictures import squeezed
 from workshop.model.appearance import INK_EDGE, Appearance, appearance_of, border_mask, ink_measures
 from workshop.model.trained import Model
-from workshop.reader.ink import clearest_grey, dark_on_light, find_strokes, measure_ink
-from workshop.reader.page import as_page
-from workshop.reader.ruling import erase_ruling
-from workshop.reader.writing import find_writing
+from workshop.reader.ink import clearest_grey, dark_on_light
+from workshop.reader.page import as_page, writing_in
 
 # A picture may be this far outside the range of each measure, and still be left alone.
 SHADE_LEEWAY = 8  # of 255, for the paper and its shading: about what saving as JPEG does
@@ -37,11 +35,12 @@ MIN_FOUND_SHARE = 0.8
 # Ink differs from its paper by at least this many shades, of 255.
 MIN_CONTRAST = 12
 # Where the ink belongs is only a guess, so it is also drawn this share of the image to each side.
-# An answer is sure only if it holds for all five drawings.
+# The score is the mean of the five, so an answer that depends on the guess is less sure.
 NUDGE = 0.035
 NUDGES = [(0, 0), (-NUDGE, 0), (NUDGE, 0), (0, -NUDGE), (0, NUDGE)]
 # The ink is placed on a page this many times as wide as the image, to within a part of a pixel.
 ZOOM = 4
+BLANK = "it looks blank. Draw darker or larger, on plain paper in even light."
 
 
 def like_training(picture: Image.Image, model: Model) -> Array:
@@ -61,7 +60,7 @@ def like_training(picture: Image.Image, model: Model) -> Array:
     if not np.any(is_too_low | is_too_high):
         return np.array([whole])
 
-    ink = find_ink(as_page(picture))
+    ink = find_ink(as_page(picture), boldest=Appearance(*highest).boldness)
     size, y, x, boldness = ink_measures(ink)
     found = as_given._replace(size=size, y=y, x=x, boldness=boldness)
     is_in_range = (lowest <= found) & (found <= highest)
@@ -90,37 +89,43 @@ def leeway_on(scale: float) -> Appearance:
     )
 
 
-def find_ink(page: Image.Image) -> Array:
+def find_ink(page: Image.Image, boldest: float) -> Array:
     """Return how much ink each pixel has, from 0 to 1.
 
     Pen strokes are found as for digits. That would lose a filled shape or a grid, so on plain
-    paper those keep their own shades.
+    paper those keep their own shades. But what is bolder than the `boldest` ink in training is
+    likelier a sheet on a desk, with the drawing on it.
     """
     grey = clearest_grey(page)
     appearance = appearance_of(grey)
     if abs(appearance.contrast) < MIN_CONTRAST:
-        raise Problem("it looks blank. Draw darker or larger, on plain paper.")
+        raise Problem(BLANK)
     paper = appearance.blank_page(grey.shape)
     shades = (grey - paper) / appearance.contrast  # 0 is paper, and 1 the strongest ink
-    border = shades[border_mask(shades.shape)]
-    is_ink = shades > INK_EDGE
-    has_plain_border = np.mean(abs(border) < PLAIN_PAPER_NOISE) > PLAIN_BORDER_SHARE
-    is_plain = has_plain_border and is_ink.mean() < MAX_INK_SHARE
     strokes = pen_strokes(page)
-    found_share = strokes[is_ink].mean()
+    found_share = strokes[shades > INK_EDGE].mean()
     is_pen_drawing = found_share > MIN_FOUND_SHARE
-    if strokes.any() and (is_pen_drawing or not is_plain):
-        return strokes
-    return np.where(shades > PLAIN_PAPER_NOISE, shades, 0)
+    *_, boldness = ink_measures(shades)
+    is_like_training_ink = boldness <= boldest + FINE_LEEWAY
+    if has_plain_paper(shades) and is_like_training_ink and not is_pen_drawing:
+        return np.where(shades > PLAIN_PAPER_NOISE, shades, 0)
+    if not strokes.any():  # whatever else shows on uneven paper may be a shadow or the desk
+        raise Problem(BLANK)
+    return strokes
+
+
+def has_plain_paper(shades: Array) -> bool:
+    border = shades[border_mask(shades.shape)]
+    plain_share = np.mean(abs(border) < PLAIN_PAPER_NOISE)
+    ink_share = np.mean(shades > INK_EDGE)
+    return bool(plain_share > PLAIN_BORDER_SHARE and ink_share < MAX_INK_SHARE)
 
 
 def pen_strokes(page: Image.Image) -> Array:
     """Return 1 on the strokes, and 0 on the paper, its shadows and lines, and the desk."""
-    grey, _ = dark_on_light(page)
-    darkness, faintest = measure_ink(grey)
-    erase_ruling(darkness, faintest)
+    grey, negative = dark_on_light(page)
     ink = np.zeros(grey.shape)
-    for mark in find_writing(grey, find_strokes(darkness, faintest)):
+    for mark in writing_in(grey) or writing_in(negative):  # a dark desk can pass for the paper
         ink[mark.y, mark.x] = 1
     return ink
 

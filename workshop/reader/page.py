@@ -63,12 +63,17 @@ def find_lines(page: Image.Image) -> list[list[Mark]]:
     return into_lines(marks)
 
 
-def marks_in(grey: Array) -> list[Mark]:
-    """The marks that are written in dark ink on this page, in no particular order."""
+def writing_in(grey: Array) -> list[Mark]:
+    """The marks in dark ink on this page, without its shadows, its ruling and the desk."""
     ink, faintest = measure_ink(grey)
     erase_ruling(ink, faintest)
     strokes = find_strokes(ink, faintest)
-    marks = find_writing(grey, strokes)
+    return find_writing(grey, strokes)
+
+
+def marks_in(grey: Array) -> list[Mark]:
+    """The page's writing without frames, and with broken digits joined, in no particular order."""
+    marks = writing_in(grey)
     refuse_too_much_writing(marks, page_area=grey.size)
     marks = without_frames(marks, grey.shape)
     marks = without_cell_edges(marks, grey.shape)
