@@ -25,8 +25,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-if sys.version_info < (3, 10):
-    sys.exit("This needs Python 3.10 or newer. Install one, delete .venv, and then make it again.")
+if sys.version_info < (3, 15):
+    sys.exit("This needs Python 3.15 or newer. Install one, delete .venv, and then make it again.")
 
 Array = np.ndarray  # `x: Array` and `-> Array` note what goes in and comes out; nothing checks it
 
@@ -85,7 +85,7 @@ def parse_idx(content: bytes) -> Array:
     """An IDX file is the bytes 0, 0, 8, the number of dimensions, their sizes, then the values."""
     dimensions = content[3]
     # ">u4" is a whole number in 4 bytes, the largest part first: 0, 0, 39, 16 is 39 * 256 + 16.
-    shape = np.frombuffer(content, ">u4", count=dimensions, offset=4)
+    shape: Array = np.frombuffer(content, ">u4", count=dimensions, offset=4)
     values = np.frombuffer(content, np.uint8, offset=4 + 4 * dimensions)  # one byte each
     return values.reshape(shape)
 

@@ -17,6 +17,7 @@ from workshop.model.storage import load_model, save_model  # noqa: F401 (users g
 from workshop.model.trained import Model, answers, class_scores
 from workshop.model.training import train_model, warn_if_poor
 from workshop.settings import ARRAYS, choose_settings, explain_preset
+lazy from workshop.reader.readings import checked_reader  # scipy is slow to load
 
 
 def fit(
@@ -68,8 +69,6 @@ def predict_proba(model: Model, inputs: ArrayLike) -> Array:
 
 def read_picture(model: Model, picture: str | os.PathLike[str] | Image.Image) -> tuple[str, float]:
     """The text in a photo or a drawing, as --predict reads it, and its score from 0 to 1."""
-    from workshop.reader.readings import checked_reader  # scipy is slow to load
-
     reader = checked_reader(model)
     if isinstance(picture, (str, os.PathLike)):
         picture = Path(picture).expanduser()

@@ -58,7 +58,7 @@ def python_value(text: str) -> Any:
     """Return what the text would be if it were typed into Settings, or else the text itself."""
     try:
         return ast.literal_eval(text)
-    except (ValueError, SyntaxError):
+    except ValueError, SyntaxError:
         return text
 
 

@@ -18,6 +18,11 @@ from workshop.disk.figures import FigureSaver
 from workshop.gradcheck.ladder import check_gradients
 from workshop.settings import choose_settings, explain_preset
 
+# These load only when they are used: scipy is slow to load, and training can do without it.
+lazy from workshop.command.draw import draw, window_backend
+lazy from workshop.command.predict import find_pictures, read_pictures
+lazy from workshop.reader.readings import checked_reader
+
 # The exit statuses that shells expect.
 AFTER_CTRL_C = 130
 AFTER_CLOSED_PIPE = 141
@@ -78,15 +83,9 @@ def predict_and_draw(
     settings: Settings, options: Namespace, path: Path, figures: FigureSaver
 ) -> Run | None:
     """Read with the model at `path`. Return the run, if that model had to be trained first."""
-    # These need scipy, which is slow to load and which training can do without.
-    from workshop.command.predict import find_pictures, read_pictures
-    from workshop.reader.readings import checked_reader
-
     pictures = find_pictures(options.predict)
     figures.pictures_in_use = pictures
     if options.draw:
-        from workshop.command.draw import draw, window_backend
-
         with window_backend():
             pass  # if no window can open, this says so now, and not after the training
 

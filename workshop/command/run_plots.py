@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 import numpy as np
+lazy from matplotlib.figure import Figure  # slow to load, so it waits until there is a picture
 
 import neural_network as nn
 from neural_network import Array, Run
@@ -23,8 +24,6 @@ def scores_for(run: Run, inputs: Array) -> Array:
 
 def plot_with_previous(plot: Any, previous: Model, model: Model, figure: Any, run: Run) -> None:
     """Have the script's `plot` draw both runs, and copy the previous run's lines over in grey."""
-    from matplotlib.figure import Figure  # slow to load, so it waits until there is a picture
-
     plot(figure, run)
     old_figure = Figure()
     plot(old_figure, run._replace(settings=previous.settings, curves=previous.curves))

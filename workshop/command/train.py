@@ -22,6 +22,7 @@ from workshop.model.storage import EARLIER, load_model, save_model
 from workshop.model.trained import Model
 from workshop.model.training import TESTED_ON_TRAINING, train_model, warn_if_poor
 from workshop.settings import explain_preset
+lazy from workshop.reader.readings import check_shape  # training alone must not need scipy
 
 CURVES = "training_results.png"
 FIGURES_OF_IMAGES = ("sample_digits.png", "predictions.png")  # points have no images to show
@@ -36,8 +37,6 @@ def train_and_save(
     explain_preset(options.preset, vars(options))
     data, origin = load_data(settings)
     if options.predict or options.draw:
-        from workshop.reader.readings import check_shape  # training alone must not need scipy
-
         check_shape(data.shape, data.names, origin.from_folders)
     run, model = train_model(settings, options.preset, data, origin)
 

@@ -34,7 +34,7 @@ def as_numbers(inputs: Any, name: str) -> Array:
         return cells
     try:
         values = cells if cells.dtype.kind == "f" else cells.astype(float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         values = np.vectorize(number_or_nan)(cells)
     is_finite = np.isfinite(values)
     if is_finite.all():
@@ -51,7 +51,7 @@ def as_numbers(inputs: Any, name: str) -> Array:
 def number_or_nan(cell: Any) -> float:
     try:
         return float(cell)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return math.nan
 
 

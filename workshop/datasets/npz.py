@@ -40,7 +40,7 @@ def read_npz(path: Path) -> Dataset:
             for name in wanted:
                 file = archive.open(entries[name])
                 arrays[name] = np.lib.format.read_array(file, allow_pickle=False)
-    except (Problem, MemoryError):
+    except Problem, MemoryError:
         raise
     except Exception as error:  # a damaged zip file can fail in a dozen ways
         if "allow_pickle" in str(error):  # NumPy has no exception of its own for this

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from PIL import Image
+lazy import matplotlib.pyplot as plt  # only pyplot opens windows, and it needs a display
 
 import neural_network as nn
 
@@ -38,8 +39,6 @@ class FigureSaver:
             )
             return
         if self.in_windows:
-            import matplotlib.pyplot as plt  # only pyplot opens windows, and it needs a display
-
             plot(plt.figure(name, figsize=(9.5, 5.4)), *subject)
 
     def must_keep(self, path: Path) -> bool:
@@ -50,6 +49,4 @@ class FigureSaver:
 
     def show(self) -> None:
         if self.in_windows:
-            import matplotlib.pyplot as plt
-
             plt.show()

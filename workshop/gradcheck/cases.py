@@ -25,7 +25,7 @@ class Case(NamedTuple):
         outputs = nn.forward(self.network, self.inputs, self.masks, self.settings).sums[-1]
         return nn.total_loss(self.network, outputs, self.targets, self.settings)
 
-    def with_settings(self, **changes: Any) -> "Case":
+    def with_settings(self, **changes: Any) -> Case:
         return self._replace(settings=self.settings._replace(**changes))
 
 

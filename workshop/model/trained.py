@@ -143,7 +143,7 @@ def made_up_examples(model: Model) -> Array:
     noise = np.sin(np.outer([1, 2, 3], squares))
     if model.takes_images:
         noise = noise.clip(min=0) ** 4  # a picture is mostly paper
-        noise *= [[1], [0.7], [0.4]]  # its ink may be strong or faint
+        noise *= [[1.0], [0.7], [0.4]]  # its ink may be strong or faint
     else:
         noise *= 3  # a table's features lie within about three standard deviations
     offset, divisor = model.scaling

@@ -86,8 +86,8 @@ def best_split(mark: Mark, slant: float) -> Split:
 def possible_cuts(ink: Array, height: int) -> list[int]:
     """The columns with the least ink, from left to right, with room for a digit between them."""
     narrowest = int(MIN_PART_WIDTH * height) + 1
-    free_columns = np.arange(narrowest, ink.size - narrowest)
-    cuts = []
+    free_columns: Array = np.arange(narrowest, ink.size - narrowest)
+    cuts: list[int] = []
     while free_columns.size:
         cut = free_columns[ink[free_columns].argmin()]
         cuts.append(cut)

@@ -64,7 +64,7 @@ def rim_width(page_shape: tuple[int, ...]) -> float:
 
 def is_in_rim(mark: Mark, page_shape: tuple[int, ...]) -> bool:
     is_pixel_in_rim = mark.margins(page_shape) < rim_width(page_shape)
-    return is_pixel_in_rim.mean() > MIN_SHARE_IN_RIM
+    return bool(is_pixel_in_rim.mean() > MIN_SHARE_IN_RIM)
 
 
 def is_cell_edge(mark: Mark, others: list[Mark], page_shape: tuple[int, ...]) -> bool:

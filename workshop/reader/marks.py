@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy import ndimage
@@ -58,29 +59,29 @@ class Mark:
         slenderness = self.length / self.thickness
         self.vote = min(slenderness / FULL_VOTE_SLENDERNESS, 1) ** 2
 
-    def joined_with(self, other: "Mark") -> "Mark":
+    def joined_with(self, other: Mark) -> Mark:
         """A new mark with the pixels of both."""
         return Mark(np.append(self.y, other.y), np.append(self.x, other.x))
 
-    def without(self, erased: Array) -> list["Mark"]:
+    def without(self, erased: Array) -> list[Mark]:
         """The marks that are left, once these pixels of its mask are erased."""
         return find_marks(self.mask() & ~erased, self.top, self.left)
 
-    def gap_across(self, other: "Mark") -> int:
+    def gap_across(self, other: Mark) -> int:
         """The number of columns between their boxes. It is negative if they share columns."""
         return max(self.left - other.right, other.left - self.right)
 
-    def gap(self, other: "Mark") -> int:
+    def gap(self, other: Mark) -> int:
         """The number of columns or of rows between their boxes, whichever is larger."""
         return max(self.gap_across(other), self.top - other.bottom, other.top - self.bottom)
 
-    def is_beside(self, digit: "Mark", max_gap: float) -> bool:
+    def is_beside(self, digit: Mark, max_gap: float) -> bool:
         """Whether it is level with the digit or hangs from it, within `max_gap` digit heights."""
         lowest_start = digit.bottom + MAX_DROP_BELOW_FOOT * digit.height
         is_level = self.bottom > digit.top and self.top < lowest_start
         return is_level and self.gap_across(digit) < max_gap * digit.height
 
-    def surrounds(self, other: "Mark") -> bool:
+    def surrounds(self, other: Mark) -> bool:
         """Whether the other's box lies wholly inside its own."""
         is_within_rows = self.top < other.top and other.bottom < self.bottom
         is_within_columns = self.left < other.left and other.right < self.right
@@ -160,7 +161,7 @@ def find_marks(strokes: Array, top: int = 0, left: int = 0) -> list[Mark]:
     dust_size = max(DUST_PIXELS, DUST_SIZE * max(strokes.shape))
     neighbours = np.ones((3, 3))  # pixels also touch at their corners
     groups, _ = ndimage.label(strokes, structure=neighbours)  # each pixel gets its group's number
-    boxes = ndimage.find_objects(groups)
+    boxes: list[Any] = ndimage.find_objects(groups)
     marks = []
     for number, (rows, columns) in enumerate(boxes, start=1):
         patch = groups[rows, columns]

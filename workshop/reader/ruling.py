@@ -3,7 +3,7 @@
 The functions look for lines that run across. For those that run down, they are given `ink.T`.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import ndimage
@@ -149,7 +149,8 @@ def winning_paths(votes: Array, drops: Array, reach: int) -> list[Array]:
     is_peak = has_enough & (best_in_row == best_in_band)
     peaks, _ = ndimage.label(is_peak)  # neighbouring rows that tie are one peak
     paths = []
-    for (rows,) in ndimage.find_objects(peaks):
+    boxes: list[Any] = ndimage.find_objects(peaks)
+    for (rows,) in boxes:
         peak_votes = votes[:, rows]
         slope_number, row_in_peak = np.unravel_index(peak_votes.argmax(), peak_votes.shape)
         middle_row = rows.start + row_in_peak
@@ -186,4 +187,4 @@ def measure_line(ink: Array, place: tuple[Array, Array], faintest: float) -> Pri
     darkness = np.quantile(darkest[is_inked], q=DARKNESS_QUANTILE)
     is_line = strip[:, is_inked] > darkness / EDGE_FADING
     thickness = np.quantile(is_line.sum(axis=0), q=THICKNESS_QUANTILE)
-    return PrintedLine(ink, place, stretches.max(), int(thickness), darkness)
+    return PrintedLine(ink, place, int(stretches.max()), int(thickness), darkness)

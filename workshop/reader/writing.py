@@ -157,7 +157,7 @@ def is_blot(mark: Mark) -> bool:
     hole_width = odd(FILLED_HOLE_WIDTH * mark.size)
     solid = ndimage.grey_closing(mark.mask(), size=(hole_width, hole_width))
     distances_to_paper = ndimage.distance_transform_edt(np.pad(solid, pad_width=1))
-    radius = distances_to_paper.max()
+    radius: float = distances_to_paper.max()
     return 2 * radius - 1 > disc_width  # two radii count the centre pixel twice
 
 
