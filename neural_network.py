@@ -45,6 +45,7 @@ class Settings(NamedTuple):
     validation: float = 0.1  # part of the training examples that is held out to judge by
     noise: float = 0.08  # how widely the points of moons and spirals scatter
     normalize: bool = True  # bring the inputs to a size of about 1
+    crop: bool | None = None  # crop your own pictures to their ink; None: if folders of drawings
     distort: bool = False  # warp the training images anew each epoch; pays off in long runs
     # The network
     hidden: Sequence[int] = [100]  # units in each hidden layer: try [128, 64], or [] for none

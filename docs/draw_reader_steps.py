@@ -14,10 +14,10 @@ sys.path[:0] = [str(DOCS.parent), str(DOCS.parent / "tests")]
 import drawings  # noqa: E402
 
 from neural_network import read_mnist  # noqa: E402
-from workshop.reader.ink import dark_on_light, find_strokes, measure_ink  # noqa: E402
+from workshop.ink.darkness import dark_on_light, find_strokes, measure_ink  # noqa: E402
+from workshop.ink.ruling import erase_ruling  # noqa: E402
+from workshop.ink.writing import find_writing  # noqa: E402
 from workshop.reader.page import find_lines  # noqa: E402
-from workshop.reader.ruling import erase_ruling  # noqa: E402
-from workshop.reader.writing import find_writing  # noqa: E402
 
 
 def example():

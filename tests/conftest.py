@@ -31,6 +31,7 @@ BASE = {
     **{"normalize": True, "distort": False, "hidden": [32], "activation": "relu", "l2": 0.0},
     **{"loss": "cross-entropy", "init_scale": None, "dropout": 0.1, "optimizer": "sgd"},
     **{"learning_rate": 0.02, "decay": True, "batch_size": 1, "epochs": 1, "seed": 0},
+    "crop": None,
 }
 QUICK = {"batch_size": 32, "learning_rate": 0.5}
 read_mnist_once = functools.cache(nn.read_mnist)
@@ -57,7 +58,7 @@ def flags(**changes):
         flag = name.replace("_", "-")
         if isinstance(value, bool):
             words.append(f"--{flag}" if value else f"--no-{flag}")
-        else:
+        elif name != "crop":  # no flag unsets it
             words += [f"--{flag}", *map(str, value if isinstance(value, list) else [value])]
     return words
 

@@ -27,7 +27,8 @@ from PIL import Image, ImageDraw
 from neural_network import Problem
 from workshop import read_picture
 from workshop.disk.pictures import decode
-from workshop.reader.page import as_page, find_lines
+from workshop.ink.page import as_page
+from workshop.reader.page import find_lines
 
 CLEAR = [3, 2, 1, 30, 4, 15, 21, 0, 84, 12]  # where the test set has a plain 0, 1, 2 and so on
 ORIENTATION = 0x0112

@@ -12,6 +12,7 @@ LAYERS = [
     "gradcheck",
     "model",
     "datasets",
+    "ink",
     "disk",
     "settings",
 ]

@@ -89,9 +89,7 @@ def test_what_powershell_5_garbles_is_put_back(received, typed):
 
 
 def test_an_old_python_is_told_the_way_out(tmp_path):
-    code = (
-        "import numpy.random, runpy, sys; sys.version_info = (3, 14); runpy.run_path(sys.argv[1])"
-    )
+    code = "import numpy.random, runpy, sys; sys.version_info = 3, 14; runpy.run_path(sys.argv[1])"
     process = start(code, SCRIPT, script="-c", cwd=tmp_path)
     assert re.fullmatch(r".*Python 3\.15.*delete \.venv.*\n", process.communicate()[1])
 

@@ -32,10 +32,10 @@ def test_plain_numpy_can_use_the_file(run):
             values = np.maximum(values, 0) @ file[f"weights_{i}"] + file[f"biases_{i}"]
         assert np.mean(values.argmax(axis=1) == labels) == file["test_accuracy"] > 0.5
         assert json.loads(str(file["settings"]))["hidden"] == [20, 10]
-        assert file["format_version"] == 4 and file["curves"][-1, 0] == 1
+        assert file["format_version"] == 5 and file["curves"][-1, 0] == 1
 
 
-@pytest.mark.parametrize("path", [VERSION_1.with_stem(f"version-{n}") for n in (1, 2, 3, 4)])
+@pytest.mark.parametrize("path", [VERSION_1.with_stem(f"version-{n}") for n in (1, 2, 3, 4, 5)])
 def test_each_released_format_opens_whole(tmp_path, path):
     save_model(load_model(path), tmp_path / "again.npz")
     inputs, labels = read_dataset(settings(data="digits")).test
@@ -170,7 +170,7 @@ def test_an_unreadable_file_does_not_stop_training(run, keep):
 @pytest.mark.parametrize(
     "change, cause",
     [
-        ({"format_version": 5}, "newer format"),
+        ({"format_version": 6}, "newer format"),
         ({"weights_0": np.zeros((3, 3))}, "damaged"),
         ({"biases_1": np.full(10, np.nan)}, "damaged"),
         ({"curves": np.zeros((0, 5))}, "damaged"),

@@ -58,8 +58,8 @@ def write_pictures(folder, images, labels, change=lambda picture: picture):
     return folder
 
 
-def read(path):
-    return read_dataset(settings(data=str(path)))
+def read(path, crop=False):
+    return read_dataset(settings(data=str(path), crop=crop))
 
 
 def label_last(rows):
@@ -131,7 +131,7 @@ def test_every_form_trains_the_same_network(small, with_test, capsys):
     expected = trained(*arrays, **QUICK)
     for form in ("idx", "keras.npz", "csv", "words", "fractions", "pictures"):
         capsys.readouterr()
-        model = trained(data=form, **QUICK)
+        model = trained(data=form, crop=False, **QUICK)
         assert np.array_equal(weights_of(model), weights_of(expected)), form
         assert model.test_accuracy == expected.test_accuracy
         assert list(model.classes) == list(WORDS if form in ("words", "pictures") else range(10))

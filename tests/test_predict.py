@@ -196,16 +196,16 @@ def test_a_model_is_refused_after_an_edit_that_breaks_it(predict, seven, monkeyp
         readings.checked_reader(load_model("model-mnist.npz"))
 
 
-def test_a_model_of_folders_takes_pictures_whole_and_answers_by_name(run, mnist, monkeypatch):
+def test_a_model_of_folders_answers_by_name(run, mnist, monkeypatch):
     for i, (image, label) in enumerate(zip(mnist[IMAGES][:300], mnist[LABELS])):
         if name := {0: "ring", 1: "stick"}.get(label):
             Path("shapes", name).mkdir(parents=True, exist_ok=True)
-            Image.fromarray(image).resize((60, 40)).save(f"shapes/{name}/{i}.png")
+            Image.fromarray(image).resize((60, 60)).save(f"shapes/{name}/{i}.png")
     for i in (2, 3):
-        Image.fromarray(mnist[TEST_IMAGES][i]).resize((200, 300)).convert("RGB").save(f"{i}.jpg")
+        Image.fromarray(mnist[TEST_IMAGES][i]).resize((300, 300)).convert("RGB").save(f"{i}.jpg")
     words = [*flags(data="shapes", epochs=3), "--predict", "2.jpg", "3.jpg"]
     for result in (run(*words), run(*words)):
-        assert answers(result) == {"2.jpg": "stick", "3.jpg": "ring"} and "whole" in result.out
+        assert answers(result) == {"2.jpg": "stick", "3.jpg": "ring"} and "cropping" in result.out
     assert result.figures["your_digits.png"]().axes[2].get_title().startswith("stick")
     monkeypatch.setitem(nn.ACTIVATIONS, "relu", nn.Activation(np.cos, np.sin))
     assert "maths has been edited" in run(*words).error
@@ -229,12 +229,13 @@ def test_reading_needs_only_the_model(run, mnist, seven, tmp_path, monkeypatch, 
         assert list(answers(result).values()) == ["7"] and "Epoch" not in result.out, folder
 
 
-def test_a_model_of_four_digits_on_white_reads_photos_and_doubts_the_rest(mnist):
-    images, labels = mnist[IMAGES][:4000], mnist[LABELS][:4000]
-    model = trained(255 - images[labels < 4], labels[labels < 4], epochs=3, **QUICK)
-    text, score = read_picture(model, page(mnist, [[1, 2, 3, 30]]))
-    assert text == "2103" and score > 0.5
-    assert read_picture(model, page(mnist, [[0]]))[1] < 0.05  # a 7
+def test_ten_digits_on_white_read_a_number_and_four_digits_read_one_thing(mnist):
+    images, labels = 255 - mnist[IMAGES][:4000], mnist[LABELS][:4000]
+    ten = trained(images, labels, epochs=3, **QUICK)
+    assert read_picture(ten, page(mnist, [[1, 2, 3, 30]]))[0] == "2103"
+    four = trained(images[labels < 4], labels[labels < 4], epochs=3, **QUICK)
+    assert "MNIST" not in readings.checked_reader(four).remark
+    assert [read_picture(four, page(mnist, [[i]]))[0] for i in (1, 2, 3, 30)] == list("2103")
 
 
 def test_an_edit_to_the_script_does_not_reach_the_judge(mnist, monkeypatch):
@@ -242,11 +243,3 @@ def test_an_edit_to_the_script_does_not_reach_the_judge(mnist, monkeypatch):
     for name in ("forward", "normalize", "softmax", "outputs_for", "Layer"):
         monkeypatch.delattr(nn, name)
     assert np.array_equal(marks.judge(mnist[TEST_IMAGES][0]), before) and before[7] > 0.95
-
-
-def test_two_classes_that_only_resemble_digits_do_not_pass_for_them(mnist):
-    images, labels = mnist[IMAGES][:2000], mnist[LABELS][:2000]
-    rows = np.isin(labels, (4, 7))
-    model = trained(images[rows], np.where(labels[rows] == 4, 4, 9), epochs=3, **QUICK)
-    with pytest.raises(nn.Problem, match=r"it is only [5-8]\d"):
-        readings.checked_reader(model)

@@ -40,7 +40,7 @@ CHANGES = {
     **{"data": "spirals", "train_size": 150, "validation": 0.3, "noise": 0.2, "normalize": False},
     **{"distort": True, "hidden": [9], "activation": "tanh", "loss": "squared", "init_scale": 0.1},
     **{"dropout": 0.5, "l2": 0.01, "optimizer": "momentum", "learning_rate": 0.01, "decay": False},
-    **{"batch_size": 4, "epochs": 2, "seed": 1},
+    **{"batch_size": 4, "epochs": 2, "seed": 1, "crop": True},
 }
 
 

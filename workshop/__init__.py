@@ -1,8 +1,8 @@
 """Optional tools around neural_network.py: flags, checks, saved models, and your own data.
 
 The workshop has no copy of any step of the lesson. It calls the script, so your edits count here.
-Each part imports only from those after it: api, command, reader, gradcheck, model, datasets, disk
-and settings.
+Each part imports only from those after it: api, command, reader, gradcheck, model, datasets, ink,
+disk and settings.
 """
 
 import sys

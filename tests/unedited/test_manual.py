@@ -50,9 +50,9 @@ def test_the_example_with_one_weight():
         assert text in page("how-it-works.md")
 
 
-def test_the_reference_lists_every_key_of_the_model_file_and_every_rate():
-    with np.load(SCRIPT.parent / "tests/version-4.npz") as file:
-        assert all(f"`{key}`" in page("reference.md") for key in file)
+def test_the_manual_lists_every_key_of_the_model_file_and_every_rate():
+    with np.load(SCRIPT.parent / "tests/version-5.npz") as file:
+        assert all(f"`{key}`" in page("model-format.md") for key in file)
     for name, rates in RATES.items():
         assert f"| `{name}` | {' | '.join(map(str, rates))} |" in page("reference.md")
 

@@ -9,6 +9,8 @@ import matplotlib.pyplot as plt
 
 from neural_network import Problem
 from workshop.command.sketchpad import Sketchpad
+from workshop.model.new_pictures import same_size_only
+from workshop.model.trained import SAME_SIZE
 from workshop.reader.readings import Reader
 
 # A backend is what matplotlib shows its figures with. These use a browser, and need no display.
@@ -16,6 +18,8 @@ BROWSER_BACKENDS = ("webagg", "nbagg", "ipympl", "widget")
 
 
 def draw(reader: Reader) -> None:
+    if reader.model.method == SAME_SIZE:
+        raise Problem(f"Cannot use --draw: {same_size_only(reader.model)}")
     with window_backend():
         with plt.rc_context({"toolbar": "None"}):  # its zoom and pan would take the mouse
             figure = plt.figure("Sketchpad", figsize=(8, 6))

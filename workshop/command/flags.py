@@ -44,7 +44,7 @@ def add_setting_flags(parser: argparse.ArgumentParser) -> None:
         flag = f"--{name.replace('_', '-')}"
         hint = f"{hints.get(name, '')} (default: {default})"
         hint = hint.replace("%", "%%")  # argparse gives a single % a meaning
-        if Settings.__annotations__[name] is bool:
+        if Settings.__annotations__[name] in (bool, bool | None):
             group.add_argument(flag, help=hint, action=argparse.BooleanOptionalAction)
         elif name == "hidden":
             group.add_argument(flag, help=hint, metavar="X", nargs="*")

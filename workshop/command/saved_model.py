@@ -10,7 +10,7 @@ from neural_network import Problem, Settings
 from workshop.datasets import load_data
 from workshop.datasets.stamp import files_stamp
 from workshop.model.storage import load_model
-from workshop.model.trained import Model, data_fingerprints, with_ranges
+from workshop.model.trained import DIGITS, Model, data_fingerprints
 from workshop.settings import BUILT_IN, absolute, choose_settings, differences, full_path
 
 
@@ -45,6 +45,11 @@ def model_or_settings(path: Path, settings: Settings, flags: Namespace) -> Model
     if asked_for:
         print(f"Training anew, because the flags differ from {path}: {', '.join(asked_for)}")
         return settings
+    has_data = is_own_data and os.path.exists(absolute(settings.data))
+    if has_data and model.is_from_old_release and sorted(model.class_names) != DIGITS:
+        print(f"Training anew, once: {path} is from a release that read pictures in another way.")
+        given = {"data": settings.data, "crop": settings.crop}
+        return choose_settings(model.settings, preset=None, given=given)
     if is_own_data:
         checked = model_if_same_data(model, settings.data)
         if not checked:
@@ -59,10 +64,7 @@ def model_or_settings(path: Path, settings: Settings, flags: Namespace) -> Model
 
 
 def model_if_same_data(model: Model, data_path: str) -> Model | None:
-    """Return the model, or None if the path holds other data than it learned from.
-
-    A model from an older file comes back with the ranges that it lacked, measured on the data.
-    """
+    """Return the model, or None if the path holds other data than it learned from."""
     stamp = files_stamp(absolute(data_path))
     if not stamp:
         print(f"There is no data at {data_path}. The model learned from {model.settings.data}")
@@ -83,4 +85,4 @@ def model_if_same_data(model: Model, data_path: str) -> Model | None:
     for part, found in data_fingerprints(data).items():
         if part in model.fingerprints and model.fingerprints[part] != found:
             return None
-    return with_ranges(model, data)
+    return model

@@ -32,7 +32,7 @@ class Sketchpad:
         self.reader = reader
         self.figure = figure
         self.canvas = figure.canvas
-        self.page_width = PAGE_HEIGHT if reader.takes_whole else PAGE_WIDTH
+        self.page_width = PAGE_HEIGHT if reader.reads_one_thing else PAGE_WIDTH
         self.strokes: list[list[tuple[float, float]]] = []
         self.pen_is_down = False
         self.background = None

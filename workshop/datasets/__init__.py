@@ -9,9 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 import neural_network as nn
-from neural_network import Array, Data, Problem, Settings
-from workshop.datasets.dataset import FEWEST_TO_SPLIT, Dataset
+from neural_network import Array, Data, Examples, Problem, Settings
+from workshop.datasets.arrays import cropped_stack
+from workshop.datasets.blanks import without_stray_blanks
+from workshop.datasets.dataset import Dataset
 from workshop.datasets.handwriting import load_handwriting
+from workshop.datasets.holding_out import FEWEST_TO_SPLIT, with_test_part
 from workshop.datasets.points import make_point_cloud
 from workshop.datasets.search import read_path
 from workshop.datasets.stamp import files_stamp
@@ -24,10 +27,13 @@ MEMORY_LIMIT = 8e9  # bytes: a run that would need more is refused
 BYTES_PER_WEIGHT = 28  # seven float32s: itself, its slope, the optimizer's memory, and copies
 BYTES_PER_SUM = 16  # four float32s for each unit and example: sum, output, mask and error
 EVALUATED_AT_ONCE = 500  # the script scores this many examples together, whatever the batch size
+CROPPED = "Cropped each picture to its ink. If size, place or shade tells the class, use --no-crop."
+NOT_CROPPED = "Took each picture whole. To crop each to its ink, use --crop."
 
 
 class Origin(NamedTuple):  # what a model remembers of where its data came from
     from_folders: bool  # of pictures
+    is_cropped: bool
     stamp: str  # of the user's files; empty for arrays and for built-in data
 
 
@@ -40,25 +46,29 @@ def load_data(settings: Settings, arrays: Dataset | None = None) -> tuple[Data, 
     if is_own and not arrays:  # first, so that a file that changes meanwhile is noticed later
         stamp = files_stamp(absolute(settings.data))
     from_folders = False
+    is_cropped = False
     if settings.data == "mnist":
         data = nn.load_mnist(settings)
     elif settings.data == "handwriting":
         data = load_handwriting(settings)
     else:
-        dataset = arrays or read_dataset(settings)
-        from_folders = dataset.from_folders
+        dataset = read_dataset(settings, arrays)
+        from_folders = bool(dataset.files)
+        is_cropped = dataset.is_cropped
         data = split_dataset(dataset, settings)
     check_counts(data, settings)
     check_memory(data, settings)
     check_untrained_classes(data, is_own)
     is_table = len(data.shape) == 1
-    if is_table and settings.distort:
-        raise Problem(f"distort warps images, and {settings.data} has none. Turn it off.")
+    if is_table and (settings.distort or settings.crop):
+        raise Problem(f"distort and crop need images, and {settings.data} has none. Turn them off.")
+    if is_own and not is_table:
+        print(CROPPED if is_cropped else NOT_CROPPED)
     if settings.normalize and is_table:
         data = data._replace(scaling=table_scaling(data))
     elif settings.normalize and is_own:
         data = data._replace(scaling=image_scaling(data))
-    return data, Origin(from_folders, stamp)
+    return data, Origin(from_folders, is_cropped, stamp)
 
 
 def split_dataset(dataset: Dataset, settings: Settings) -> Data:
@@ -66,7 +76,6 @@ def split_dataset(dataset: Dataset, settings: Settings) -> Data:
     names = [str(label) for label in dataset.classes]
     if settings.data in BUILT_IN:
         return nn.split(dataset.training, dataset.test, names, settings)
-    print_classes(dataset)
     count = dataset.training.labels.size
     has_no_test = dataset.test is dataset.training
     if count >= FEWEST_TO_SPLIT and not has_no_test:
@@ -85,8 +94,6 @@ def split_dataset(dataset: Dataset, settings: Settings) -> Data:
 def print_classes(dataset: Dataset) -> None:
     """Print how many examples each class has, in the training and test parts together."""
     counts = np.bincount(np.append(dataset.training.labels, dataset.test.labels))
-    if dataset.test is dataset.training:
-        counts //= 2
     shown = zip(dataset.classes[:CLASSES_SHOWN], counts)
     listing = ", ".join(f"{label} ({count})" for label, count in shown)
     rest = counts[CLASSES_SHOWN:]
@@ -95,15 +102,30 @@ def print_classes(dataset: Dataset) -> None:
     print(f"Classes, with their examples: {listing}")
 
 
-def read_dataset(settings: Settings) -> Dataset:
+def read_dataset(settings: Settings, arrays: Dataset | None = None) -> Dataset:
+    """Return the examples, cropped if they are to be, in a training part and a test part."""
     if settings.data in POINT_CLOUDS:
         return make_point_cloud(settings)
-    if settings.data == "digits":
-        return read_path(DIGITS_FOLDER)
-    path = os.path.expanduser(settings.data)
+    dataset = arrays or read_path(path_of(settings.data), settings.crop)
+    are_images = dataset.training.inputs.ndim == 3
+    if settings.crop and are_images and not dataset.is_cropped:
+        training = Examples(cropped_stack(dataset.training.inputs), dataset.training.labels)
+        test = Examples(cropped_stack(dataset.test.inputs), dataset.test.labels)
+        dataset = dataset._replace(training=training, test=test, is_cropped=True)
+    if dataset.is_cropped:
+        dataset = without_stray_blanks(dataset)
+    if settings.data not in BUILT_IN:
+        print_classes(dataset)
+    return with_test_part(dataset)
+
+
+def path_of(data: str) -> Path:
+    if data == "digits":
+        return DIGITS_FOLDER
+    path = os.path.expanduser(data)
     if not os.path.exists(path):
         raise Problem(f"data must be {', '.join(BUILT_IN)} or a path that exists, not {path}.")
-    return read_path(Path(path))
+    return Path(path)
 
 
 def table_scaling(data: Data) -> Array:

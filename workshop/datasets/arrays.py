@@ -4,14 +4,18 @@ import math
 from typing import Any
 
 import numpy as np
+from PIL import Image
 
 from neural_network import Array, Problem
-from workshop.datasets.dataset import OTHER_DATA, Dataset, Part, assemble, check_size
+from workshop.datasets.dataset import OTHER_DATA, Dataset, Part, assemble, check_size, counted
 from workshop.datasets.labels import MISSING
 from workshop.datasets.numerals import DECIMAL_COMMA
+from workshop.ink.cropping import cropped
+from workshop.ink.placing import MNIST_SHAPE
 
 SHORTEST_SIDE = 5  # pixels: a row of 4, 9 or 16 numbers is likelier a table's than a picture's
 MNIST_PIXELS = 784
+USUAL_WHITES = (1, 16, 255)  # images are mostly kept on a scale that ends at one of these
 SOURCE = "the arrays"  # what messages call the data that fit() was given
 TRANSPOSE_ADVICE = "The examples seem to be columns. Make them rows: np.moveaxis(inputs, -1, 0)."
 
@@ -92,6 +96,22 @@ def compact(pixels: Array) -> Array:
     if as_bytes is pixels or np.array_equal(as_bytes, pixels):
         return as_bytes
     return pixels.astype(np.float32, copy=False)
+
+
+def white_for(brightest: float) -> int:
+    """Return the top of the scale that images with this brightest pixel are on."""
+    return min((white for white in USUAL_WHITES if white >= brightest), default=255)
+
+
+def as_picture(image: Array, white: int) -> Image.Image:
+    shades = np.rint(image * (255 / white))
+    return Image.fromarray(shades.astype(np.uint8))
+
+
+def cropped_stack(images: Array) -> Array:
+    white = white_for(images.max(initial=0))
+    stack = [cropped(as_picture(image, white)) for image in counted(images)]
+    return np.array(stack, np.uint8).reshape(-1, *MNIST_SHAPE)  # even if there are none
 
 
 def as_label_column(labels: Any, name: str) -> Array:

@@ -1,6 +1,7 @@
 """Where every form of data meets: inputs and labels are checked, and become a Dataset."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterator, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,6 @@ from workshop.datasets.labels import find_slip, tidied
 SIZE_LIMIT = 2**31  # bytes: larger data is refused
 MOST_CLASSES = 1000  # data with more classes is refused
 MANY_CLASSES = 100  # with more classes than this, each needs two examples on average
-FEWEST_TO_SPLIT = 20  # of fewer training examples than this, none can be spared for scoring
 SCALE_MISMATCH = 5  # if one part is this many times as bright as another, their scales differ
 TOO_UNLIKELY = 1e-6  # what has a smaller chance than this is no accident
 OTHER_DATA = "For any other data, use workshop.fit(inputs, labels) in Python."
@@ -27,14 +27,27 @@ class Part(NamedTuple):  # the training or the test examples, as a file, folder 
 
 class Dataset(NamedTuple):
     training: Examples  # each label is an index into `classes`
-    test: Examples  # these are the training examples again, if those are too few to split
+    test: Examples  # there may be none, until with_test_part() has held some out
     classes: Array
-    from_folders: bool = False
+    files: Sequence[Path] = ()  # of each training and then each test picture, if from folders
+    is_cropped: bool = False
     columns: tuple[str, ...] = ()  # the features' names, if they have any
 
 
 def unusable(source: object, fault: str) -> Problem:
     return Problem(f"Cannot use {source}: {fault}")
+
+
+def joined(one: Examples, other: Examples) -> Examples:
+    return Examples._make(map(np.concatenate, zip(one, other)))
+
+
+def counted[Item](pictures: Collection[Item]) -> Iterator[Item]:
+    """Give each in turn, and show the progress."""
+    for number, picture in enumerate(pictures, start=1):
+        nn.show_counter(f"Picture {number} of {len(pictures)}")
+        yield picture
+    nn.show_counter("")
 
 
 def check_size(source: object, size: float) -> None:
@@ -55,23 +68,8 @@ def assemble(*parts: Part) -> Dataset:
     training_labels, test_labels = np.split(indices, [training_part.labels.size])
     check_classes(source, classes, training_labels, test_labels)
     training = Examples(training_part.inputs, training_labels)
-    if test_parts:
-        test = Examples(test_parts[0].inputs, test_labels)
-    elif training_labels.size * 5 / 6 < FEWEST_TO_SPLIT:  # with a sixth held out
-        training = shuffled_if_sorted(training)
-        return Dataset(training, training, classes)
-    else:
-        training, test = hold_out_a_sixth(training)
-    return Dataset(shuffled_if_sorted(training), shuffled_if_sorted(test), classes)
-
-
-def hold_out_a_sixth(examples: Examples) -> tuple[Examples, Examples]:
-    """Return a training part and a test part."""
-    count = examples.labels.size
-    sixth = round(count / 6)
-    print(f"There is no test part, so a fixed random sixth is held out: {sixth} examples")
-    is_test = np.random.default_rng(1).permutation(count) < sixth
-    return nn.select(examples, ~is_test), nn.select(examples, is_test)
+    test_inputs = test_parts[0].inputs if test_parts else training.inputs[:0]
+    return Dataset(training, Examples(test_inputs, test_labels), classes)
 
 
 def check_labels(parts: tuple[Part, ...], classes: Array, counts: Array) -> None:
@@ -120,12 +118,3 @@ def check_classes(source: object, classes: Array, training: Array, test: Array) 
         if chance < TOO_UNLIKELY:
             fault = f"every test label is '{classes[only_class]}', like a placeholder"
             raise unusable(source, f"{fault}. Give the true labels, or leave the test part out.")
-
-
-def shuffled_if_sorted(examples: Examples) -> Examples:
-    """Return them shuffled if they are sorted by class: the first N would leave classes out."""
-    class_changes = np.count_nonzero(np.diff(examples.labels))
-    if class_changes >= np.unique(examples.labels).size:
-        return examples
-    order = np.random.default_rng(2).permutation(examples.labels.size)
-    return nn.select(examples, order)

@@ -23,9 +23,7 @@ def undo_emnist_quirks(path: Path, dataset: Dataset) -> Dataset:
     mapping = mapping_file(path)
     if not mapping:
         return dataset
-    training = upright(dataset.training)
-    test = training if dataset.test is dataset.training else upright(dataset.test)
-    dataset = dataset._replace(training=training, test=test)
+    dataset = dataset._replace(training=upright(dataset.training), test=upright(dataset.test))
     if not mapping.is_file():
         print(f"The classes keep EMNIST's numbers. For its letters, put {mapping.name} beside it.")
         return dataset

@@ -8,15 +8,16 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageStat
 
-import neural_network as nn
 from neural_network import Array, Problem
-from workshop.datasets.dataset import Dataset, Part, assemble, check_size, unusable
+from workshop.datasets.dataset import Dataset, Part, assemble, check_size, counted, unusable
 from workshop.datasets.numerals import as_labels
 from workshop.datasets.parts import TRAINING, choose_parts, part_named, part_of
 from workshop.disk.pictures import decode, squeezed
+from workshop.ink.cropping import cropped
+from workshop.ink.drawings import are_drawings, sample_of
+from workshop.ink.placing import MNIST_SHAPE
 
-USUAL_SHAPE = (28, 28)  # pictures that are large, or of several sizes, are squeezed to this
-LONGEST_KEPT_SIDE = 32  # pixels: pictures of one size up to this stay as they are
+LONGEST_KEPT_SIDE = 32  # pixels: uncropped pictures of one size up to this stay as they are
 # Beside class folders, one with such a name may be a class or the test part. test_tube is a class.
 AMBIGUOUS_NAME = re.compile(r"(?i)test(ing)?[-_ ]?(set|data|images)?")
 
@@ -34,7 +35,7 @@ def class_folders(root: Path, pictures: list[Path]) -> list[Path]:
     return sorted(folder for folder in innermost if folder.parent in parents)
 
 
-def read_folders(root: Path, pictures: list[Path]) -> Dataset:
+def read_folders(root: Path, pictures: list[Path], crop: bool | None) -> Dataset:
     folders = class_folders(root, pictures)
     for folder in folders:
         is_in_a_part = part_named(folder.parent.name)
@@ -57,12 +58,14 @@ def read_folders(root: Path, pictures: list[Path]) -> Dataset:
 
     used = list(chain.from_iterable(paths_by_part.values()))
     check_size(root, len(used) * LONGEST_KEPT_SIDE**2)
-    images = read_pictures(used)  # both parts together, so that they get the same size
+    if crop is None:
+        crop = are_drawings(map(open_picture, sample_of(used)))
+    images = read_pictures(used, crop)  # both parts together, so that they get the same size
     parts = []
     for folder, paths in paths_by_part.items():
         own_images, images = np.split(images, [len(paths)])  # the rest are the next part's
         parts.append(as_part(folder, paths, own_images))
-    return assemble(*parts)._replace(from_folders=True)
+    return assemble(*parts)._replace(files=used, is_cropped=crop)
 
 
 def part_folders(root: Path, class_folders: list[Path]) -> list[Path]:
@@ -86,28 +89,32 @@ def natural_order(path: Path) -> list[int | str]:
     return [int(piece) if piece.isdecimal() else piece for piece in pieces]
 
 
-def read_pictures(paths: list[Path]) -> Array:
+def open_picture(path: Path) -> Image.Image:
+    try:
+        return decode(path)
+    except Problem as problem:
+        raise unusable(path, str(problem)) from problem
+
+
+def read_pictures(paths: list[Path], crop: bool) -> Array:
     """Return a stack of grey images, all of one size."""
     images = []
     coloured = 0
-    for number, path in enumerate(paths):
-        if number % 50 == 0:
-            nn.show_counter(f"Picture {number} of {len(paths)}")
-        try:
-            picture = decode(path)
-        except Problem as problem:
-            raise unusable(path, str(problem)) from problem
-        is_large = max(picture.size) > LONGEST_KEPT_SIDE
-        shape = USUAL_SHAPE if is_large else (picture.height, picture.width)
-        images.append(squeezed(picture, shape))
+    for path in counted(paths):
+        picture = open_picture(path)
+        images.append(cropped(picture) if crop else whole(picture))
         if has_colour(picture):
             coloured += 1
-    nn.show_counter("")
     if coloured:
         print(f"Made {coloured} colour pictures grey: the network cannot go by their colour.")
     if len({image.shape for image in images}) > 1:
-        images = [squeezed(Image.fromarray(image), USUAL_SHAPE) for image in images]
+        images = [squeezed(Image.fromarray(image), MNIST_SHAPE) for image in images]
     return np.array(images)
+
+
+def whole(picture: Image.Image) -> Array:
+    is_large = max(picture.size) > LONGEST_KEPT_SIDE
+    return squeezed(picture, MNIST_SHAPE if is_large else (picture.height, picture.width))
 
 
 def has_colour(picture: Image.Image) -> bool:

@@ -12,6 +12,7 @@ from PIL import Image, ImageDraw
 
 import neural_network as nn
 from neural_network import Array, Data, Settings
+from workshop.ink.placing import placed
 
 # This share of the 1s, 7s and 9s is restyled.
 SHARE = 0.33
@@ -30,9 +31,7 @@ MIN_PEN_PIXELS = 4
 # They are at most this many enlarged pixels wide.
 MAX_PEN_PIXELS = 10
 
-MNIST_SIDE = 28  # pixels, of a whole picture
-MNIST_DIGIT_SIDE = 20  # pixels, of the square that its ink fits in
-MNIST_CENTRE = 14  # the row and column of its centre of mass
+MNIST_SIDE = 28  # pixels
 
 
 def load_handwriting(settings: Settings) -> Data:
@@ -58,7 +57,7 @@ def restyle(images: Array, labels: Array, rng: Generator) -> None:
             for stroke in strokes:
                 points = [(point.real, point.imag) for point in stroke]
                 ImageDraw.Draw(page).line(points, fill=255, width=digit.pen_width, joint="curve")
-            image[:] = as_mnist_digit(ink_on(page))
+            image[:] = placed(ink_on(page))
 
 
 def ink_on(page: Image.Image) -> Array:
@@ -164,23 +163,3 @@ def curl(digit: Digit, rng: Generator) -> list[Array]:
     below_tip = complex(tip.real, lowest.imag)
     way_up = curve(lowest, below_tip, tip)
     return [np.concatenate([way_down, way_up])]
-
-
-def as_mnist_digit(is_ink: Array) -> Array:
-    """28 x 28 bytes, made as MNIST's were: the ink fits 20 x 20, and is centred by its mass."""
-    large = Image.fromarray(is_ink).convert("L")  # True becomes 255
-    large = large.crop(large.getbbox())
-    long_side = max(large.size)
-    width = max(1, round(MNIST_DIGIT_SIDE * large.width / long_side))
-    height = max(1, round(MNIST_DIGIT_SIDE * large.height / long_side))
-    small = large.resize((width, height))
-
-    shades = np.asarray(small)
-    mass = shades / max(1, shades.sum())  # each pixel's share of the ink
-    centre_x = mass.sum(axis=0) @ np.arange(width)
-    centre_y = mass.sum(axis=1) @ np.arange(height)
-    left = round(MNIST_CENTRE - centre_x)
-    top = round(MNIST_CENTRE - centre_y)
-    page = Image.new("L", (MNIST_SIDE, MNIST_SIDE))
-    page.paste(small, box=(left, top))
-    return np.asarray(page)

@@ -41,9 +41,10 @@ def files_of(path: Path) -> list[Path]:
     return files
 
 
-def read_path(path: Path) -> Dataset:
+def read_path(path: Path, crop: bool | None = None) -> Dataset:
+    """`crop` is for folders of pictures, which are too large to be kept and cropped later."""
     if path.is_dir():
-        return read_folder(path)
+        return read_folder(path, crop)
     return undo_emnist_quirks(path, read_file(path))
 
 
@@ -61,7 +62,7 @@ def read_file(path: Path) -> Dataset:
     raise unusable(path, f"{FORMS} {advice}")
 
 
-def read_folder(folder: Path) -> Dataset:
+def read_folder(folder: Path, crop: bool | None) -> Dataset:
     files = files_under(folder)
     if folder.resolve() == nn.DATA_FOLDER:  # MNIST, and not the small digits that it also holds
         files = [path for path in files if path.parent.name != "digits8x8"]
@@ -93,7 +94,7 @@ def read_folder(folder: Path) -> Dataset:
     if npz_files:
         return read_path(npz_files[0])
     if classes:
-        return read_folders(folder, pictures)
+        return read_folders(folder, pictures, crop)
     return read_likeliest_file(folder, files)
 
 

@@ -6,9 +6,15 @@ from typing import Any
 import numpy as np
 
 from neural_network import Array, Problem
-from workshop.datasets.arrays import TRANSPOSE_ADVICE, as_numbers, with_columns
-from workshop.model.appearance import border_shades
-from workshop.model.trained import Model, require_usable
+from workshop.datasets.arrays import (
+    SHORTEST_SIDE,
+    TRANSPOSE_ADVICE,
+    as_images,
+    as_numbers,
+    cropped_stack,
+    with_columns,
+)
+from workshop.model.trained import CROPPED, Model, border_shades, require_usable
 
 OVERSHOOT = 4  # noise or a rotation takes pixels past their scale, but not by this factor
 PAPER_MARGIN = 1 / 3  # a background may be this share of the scale from any that was trained on
@@ -22,21 +28,37 @@ def as_rows(model: Model, inputs: Any) -> tuple[Array, bool]:
     inputs = with_columns(inputs, model.columns, "the inputs")
     values = as_numbers(inputs, "The inputs")
     features = math.prod(model.shape)
-    allowed_shapes = [model.shape, (features,)]
+    shape = model.shape
+    if model.method == CROPPED and values.ndim > 1:
+        *_, height, width = values.shape
+        if width >= SHORTEST_SIDE and width != features:  # neither channels nor flattened images
+            shape = (height, width)  # it takes images of any size
+    allowed_shapes = [shape, (features,)]
     if model.takes_images:  # they may have a single channel, first or last
-        allowed_shapes += [(*model.shape, 1), (1, *model.shape)]
+        allowed_shapes += [(*shape, 1), (1, *shape)]
     is_one_example = values.shape[1:] not in allowed_shapes
     if is_one_example and values.shape not in allowed_shapes:
         wanted = f"an example of shape {model.shape} or a stack of them"
         is_transposed = values.T.shape[1:] == (features,)
         advice = TRANSPOSE_ADVICE if is_transposed else PHOTO_ADVICE
         raise Problem(f"The model needs {wanted}, not {values.shape}. {advice}")
+    if model.method == CROPPED and values.size:
+        values = cropped_images(model, values.reshape(-1, *shape))
     rows = values.reshape(-1, features)
     if not model.takes_images:
         rows = rows.astype(model.scaling.dtype)  # as exact as its training was
-    elif rows.size:
+    elif rows.size and model.method != CROPPED:
         rows = on_training_scale(model, rows)
     return rows, is_one_example
+
+
+def cropped_images(model: Model, images: Array) -> Array:
+    """Return them as the training pictures were made, whatever their size and their paper."""
+    images = cropped_stack(as_images(images, "The inputs"))
+    has_ink = images.any(axis=(1, 2))
+    if not has_ink.all() and not model.has_blank_class:
+        raise Problem(f"Image {has_ink.argmin()} looks blank, and no class is. Leave it out.")
+    return images
 
 
 def on_training_scale(model: Model, pixels: Array) -> Array:

@@ -1,27 +1,27 @@
 """A trained network, with all that it needs to answer once its data is gone."""
 
-import copy
 import hashlib
 import math
-from contextlib import suppress
 from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
 import neural_network as nn
-from neural_network import Array, Data, Examples, Network, Problem, Run, Settings
-from workshop.datasets import Origin
-from workshop.datasets.numerals import as_labels
-from workshop.disk.script_text import code_fingerprint
-from workshop.model.appearance import NO_RANGES, border_shades, measure_ranges
-from workshop.settings import ARRAYS, BUILT_IN, full_path
+from neural_network import Array, Data, Examples, Network, Problem, Settings
+from workshop.datasets.arrays import white_for
+from workshop.ink.placing import Look
 
-DIM_SHARE = 0.01  # this share of the training images may be dimmer than the model's `dimmest`
-USUAL_WHITES = (1, 16, 255)  # images are mostly kept on a scale that ends at one of these
+DIGITS = list("0123456789")
+
+# The methods by which a model takes a new picture.
+CROPPED = "cropped"  # to its ink, as the training pictures were
+PLACED = "placed"  # cropped, and given the training pictures' usual look
+WHOLE = "whole"  # squeezed to their shape
+SAME_SIZE = "same size"  # whole, and only if it has their shape
 
 
-class Model(NamedTuple):  # docs/reference.md describes each part, under "The model format"
+class Model(NamedTuple):  # docs/model-format.md describes each part
     network: Network
     settings: Settings
     shape: tuple[int, ...]
@@ -33,12 +33,15 @@ class Model(NamedTuple):  # docs/reference.md describes each part, under "The mo
     brightest: float  # the largest value in the training examples
     dimmest: float  # nearly every training example has a value this large
     paper: Array  # the lowest and highest mean shade of a training image's border
-    ranges: Array  # of how the training images look: see appearance.py
+    method: str  # by which it takes a new picture
+    look: Look  # that the picture is given
+    has_blank_class: bool
     from_folders: bool
     probe: Array  # its outputs for made_up_examples(), as they were at the end of training
     fingerprints: dict[str, str]
     scored_network: Network  # a copy of the weights that the accuracies and the probe belong to
     columns: tuple[str, ...] = ()
+    is_from_old_release: bool = False  # from one that never cropped
 
     @property
     def takes_images(self) -> bool:  # as opposed to the rows of a table
@@ -50,9 +53,9 @@ class Model(NamedTuple):  # docs/reference.md describes each part, under "The mo
 
     @property
     def white(self) -> int:  # the top of the scale that its training images were on
-        if self.from_folders:
+        if self.from_folders or self.method == CROPPED:
             return 255
-        return min((white for white in USUAL_WHITES if white >= self.brightest), default=255)
+        return white_for(self.brightest)
 
     @property
     def is_tested_on_training(self) -> bool:  # as when there were too few examples to spare any
@@ -77,47 +80,18 @@ def same_weights(one: Network, other: Network) -> bool:
     return all(map(np.array_equal, arrays, other_arrays))
 
 
-def model_of(run: Run, origin: Origin) -> Model:
-    data = run.data
-    settings = run.settings
-    if settings.data != ARRAYS:
-        settings = settings._replace(data=full_path(settings.data))
-    held_out = data.validation if settings.validation else data.test
-    _, validation_accuracy = nn.evaluate(run.network, held_out, data, settings)
-    fingerprints = data_fingerprints(data) | {"code": code_fingerprint(), "files": origin.stamp}
-    peaks = data.training.inputs.max(axis=1)  # each example's brightest value
-    paper = border_shades(data.training.inputs, data.shape)
-    model = Model(
-        network=run.network,
-        settings=settings,
-        shape=data.shape,
-        scaling=data.scaling,
-        classes=as_labels(data.names),
-        curves=run.curves,
-        validation_accuracy=float(validation_accuracy),
-        test_accuracy=float(run.test_accuracy),
-        brightest=float(peaks.max()),
-        dimmest=float(np.quantile(peaks, DIM_SHARE)),
-        ranges=NO_RANGES,
-        paper=np.array([paper.min(), paper.max()]),
-        from_folders=origin.from_folders,
-        probe=np.zeros((0, len(data.names))),
-        fingerprints=fingerprints,
-        scored_network=copy.deepcopy(run.network),
-    )
-    if settings.data not in BUILT_IN:  # those are digits or points, so no picture is taken whole
-        model = with_ranges(model, data)
-    with suppress(Exception):  # the run must be saved, whatever an edit makes of the probe
-        return model._replace(probe=probe_alone(model))
-    return model
+def must_read_digits(class_names: list[str], from_folders: bool) -> bool:
+    """Whether the classes are 0 to 9. Folders of anything may be numbered, so they do not count."""
+    return sorted(class_names) == DIGITS and not from_folders
 
 
-def with_ranges(model: Model, data: Data) -> Model:
-    """Return the model with the ranges of how its training images look."""
-    if not model.takes_images:
-        return model
-    images = data.training.inputs.reshape(-1, *data.shape)
-    return model._replace(ranges=measure_ranges(images))
+def border_shades(rows: Array, shape: tuple[int, ...]) -> Array:
+    """Return the mean shade of each image's outermost pixels, or a single 0 for a table."""
+    if len(shape) == 1:
+        return np.zeros(1)
+    is_border = np.ones(shape, bool)
+    is_border[1:-1, 1:-1] = False
+    return rows[:, is_border.ravel()].mean(axis=1)
 
 
 def data_fingerprints(data: Data) -> dict[str, str]:

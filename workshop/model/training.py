@@ -7,8 +7,9 @@ import numpy as np
 import neural_network as nn
 from neural_network import Data, Problem, Run, Settings
 from workshop.datasets import Origin
+from workshop.model.record import model_of
 from workshop.model.threads import threads_for
-from workshop.model.trained import Model, model_of, require_usable
+from workshop.model.trained import Model, require_usable
 from workshop.settings import BUILT_IN, PRESETS
 
 # The learning rates that suit MNIST at these batch sizes. Between them, the rate is interpolated.

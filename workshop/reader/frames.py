@@ -4,8 +4,8 @@ import numpy as np
 from scipy import ndimage
 
 from neural_network import Array
+from workshop.ink.darkness import odd
 from workshop.reader.edges import WOBBLE, is_in_rim
-from workshop.reader.ink import odd
 from workshop.reader.marks import Mark, usual_height
 
 # ---- Erasing a line

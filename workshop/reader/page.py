@@ -5,28 +5,23 @@ So the work is to make your picture look like that: find the paper, the ink on i
 the ink, and the digits in the writing.
 """
 
-import numpy as np
 from PIL import Image
 
 from neural_network import Array, Problem
-from workshop.disk.pictures import on_paper
+from workshop.ink.darkness import dark_on_light
+from workshop.ink.limits import (
+    MARKS_PER_FULL_PAGE,
+    MAX_WRITTEN_MARKS,
+    refuse_too_many_marks,
+)
+from workshop.ink.writing import writing_in
 from workshop.reader.cutting import cut_touching_digits
 from workshop.reader.edges import without_cell_edges
 from workshop.reader.frames import without_frames
-from workshop.reader.ink import dark_on_light, find_strokes, measure_ink
 from workshop.reader.joining import join_broken_digits
 from workshop.reader.judge import OTHER
-from workshop.reader.limits import (
-    MARKS_PER_FULL_PAGE,
-    MAX_PAGE_SIDE,
-    MAX_WRITTEN_MARKS,
-    MIN_PAGE_SIDE,
-    refuse_too_many_marks,
-)
 from workshop.reader.lines import into_lines
-from workshop.reader.marks import Mark
-from workshop.reader.ruling import erase_ruling
-from workshop.reader.writing import find_writing
+from workshop.reader.marks import Mark, as_marks
 
 # Each pixel of a digit's stroke earns this much merit. A letter's earns 1 less, which leaves it a
 # little: with none, a letter would lose to its own hole in the negative of the page.
@@ -35,16 +30,6 @@ DIGIT_MERIT = 1.2
 POOR_MERIT = 0.5
 # The negative of the page must then have this many times their merit, to be read in their place.
 NEGATIVE_MERIT_RATIO = 3
-
-
-def as_page(picture: Image.Image) -> Image.Image:
-    """The picture at a size that suits the reader, with paper behind any transparent parts."""
-    long_side = max(picture.size)
-    scale = np.clip(long_side, MIN_PAGE_SIDE, MAX_PAGE_SIDE) / long_side
-    width = max(1, round(picture.width * scale))
-    height = max(1, round(picture.height * scale))
-    resized = picture.resize((width, height), reducing_gap=2)  # the gap makes shrinking faster
-    return on_paper(resized)
 
 
 def find_lines(page: Image.Image) -> list[list[Mark]]:
@@ -63,17 +48,9 @@ def find_lines(page: Image.Image) -> list[list[Mark]]:
     return into_lines(marks)
 
 
-def writing_in(grey: Array) -> list[Mark]:
-    """The marks in dark ink on this page, without its shadows, its ruling and the desk."""
-    ink, faintest = measure_ink(grey)
-    erase_ruling(ink, faintest)
-    strokes = find_strokes(ink, faintest)
-    return find_writing(grey, strokes)
-
-
 def marks_in(grey: Array) -> list[Mark]:
     """The page's writing without frames, and with broken digits joined, in no particular order."""
-    marks = writing_in(grey)
+    marks = as_marks(writing_in(grey))
     refuse_too_much_writing(marks, page_area=grey.size)
     marks = without_frames(marks, grey.shape)
     marks = without_cell_edges(marks, grey.shape)

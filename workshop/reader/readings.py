@@ -9,24 +9,44 @@ from PIL import Image
 
 import neural_network as nn
 from neural_network import Array, Problem
-from workshop.model.trained import Model, answers, class_scores, require_usable
-from workshop.reader.judge import OTHER
-from workshop.reader.likeness import like_training
+from workshop.ink.page import as_page
+from workshop.ink.paper import MIN_CONTRAST
+from workshop.ink.placing import MNIST_SHAPE
+from workshop.model.new_pictures import scores_of
+from workshop.model.trained import (
+    CROPPED,
+    DIGITS,
+    PLACED,
+    SAME_SIZE,
+    WHOLE,
+    Model,
+    answers,
+    class_scores,
+    must_read_digits,
+    require_usable,
+)
 from workshop.reader.lines import spaces_before
 from workshop.reader.marks import Mark
-from workshop.reader.page import as_page, find_lines
+from workshop.reader.page import find_lines
 from workshop.reader.signs import UNKNOWN, sign_score
 
-DIGITS = list("0123456789")
-MNIST_SHAPE = (28, 28)
 CHECK_SIZE = 1000  # a model is tried on this many of MNIST's test digits
-# A model may get this share of them wrong for each digit that it knows beyond the first. That is
-# half of them for ten digits, and 6% for two, which can be told apart by luck.
-MISTAKES_PER_DIGIT = 0.5 / 9
+PASS_MARK = 0.5  # it must get this share of them right
 SURE = 0.8  # under this score, a single answer may come with the runner-up
 WORTH_A_LOOK = 0.05  # a runner-up with a lower score than this is not offered
 UNREAD = "? marks something that is not one digit: a letter, a sign, or digits that run together."
 NAMING_ADVICE = "Classes that are not digits need names other than 0 to 9."
+FAILED_CHECK = (
+    "Check for edited maths, too little training, or transposed or mislabelled images. Train it "
+    f"again without --predict or --draw, or use workshop.predict() in Python. {NAMING_ADVICE}"
+)
+BLANK = "it looks blank. Draw darker or larger, on plain paper in even light."
+METHOD_REMARKS = {
+    CROPPED: "cropping each picture to its ink, as in training",
+    PLACED: "giving each picture's ink the usual size and place of the training ones",
+    WHOLE: "taking each picture whole, so give it pictures that are framed like the training ones",
+    SAME_SIZE: "taking only pictures of the training size, whole",
+}
 read_mnist_once = cache(nn.read_mnist)
 
 
@@ -66,26 +86,26 @@ class Reading(NamedTuple):
 
 class Reader(NamedTuple):
     model: Model
-    takes_whole: bool  # each picture is one example, rather than a page with digits on it
-    remark: str  # on how it did in its check
+    reads_one_thing: bool  # each picture is one example, rather than a page with digits on it
+    remark: str  # on how it reads
 
     def read(self, picture: Image.Image) -> Reading:
-        if self.takes_whole:
-            return read_whole(self.model, picture)
+        if self.reads_one_thing:
+            return read_one_thing(self.model, picture)
         return read_page(self.model, picture)
 
     def is_incomplete(self, reading: Reading) -> bool:
         """Whether some mark was not read. In the name of a class, a ? is only a ?."""
-        return UNKNOWN in reading.text and not self.takes_whole
+        return UNKNOWN in reading.text and not self.reads_one_thing
 
 
-def read_whole(model: Model, picture: Image.Image) -> Reading:
-    images = like_training(picture, model)
-    scores = class_scores(model, images).mean(axis=0)
-    shown = images[0] * (255 / model.white)
+def read_one_thing(model: Model, picture: Image.Image) -> Reading:
+    scores, seen = scores_of(model, picture)
+    if np.ptp(seen) < MIN_CONTRAST and not model.has_blank_class:
+        raise Problem(BLANK)
     answer = model.class_names[scores.argmax()]
     box = (0, 0, picture.width, picture.height)
-    character = Character(answer, float(scores.max()), scores, box, shown)
+    character = Character(answer, float(scores.max()), scores, box, seen)
     return Reading(picture, [[character]], answer, model.class_names)
 
 
@@ -106,7 +126,7 @@ def read_marks(model: Model, marks: list[Mark]) -> list[Character]:
     The model names each digit. The score is high only if the judge sees the same one.
     """
     names = model.class_names
-    judge_classes = [int(name) if name in DIGITS else OTHER for name in names]
+    judge_classes = [int(name) for name in names]
     images = np.array([mark.image for mark in marks])
     all_model_scores = class_scores(model, in_training_shades(model, images))
     characters = []
@@ -125,14 +145,11 @@ def read_marks(model: Model, marks: list[Mark]) -> list[Character]:
 
 
 def line_text(characters: list[Character], marks: list[Mark]) -> str:
-    texts = [character.text for character in characters]
-    if max(map(len, texts)) > 1:  # a class has a word for its name, as in "2 plus 3"
-        return " ".join(texts)
     line = ""
-    for text, follows_gap in zip(texts, spaces_before(marks)):
+    for character, follows_gap in zip(characters, spaces_before(marks)):
         if follows_gap:
             line += " "
-        line += text
+        line += character.text
     return line
 
 
@@ -143,39 +160,23 @@ def in_training_shades(model: Model, digits: Array) -> Array:
 
 
 def checked_reader(model: Model, name: str = "The model") -> Reader:
-    """Return a reader of digits if the model passes for one, or else one of whole pictures.
+    """Return a reader of digits if the model passes for one, or else of one thing in each picture.
 
     A model that cannot read digits still gives confident answers, so it is tried on known ones.
     """
     require_usable(model, name)
     names = model.class_names
     check_shape(model.shape, names, model.from_folders)
-    known_digits = [digit for digit in DIGITS if digit in names]
-    if len(known_digits) < 2:
-        reason = "its classes are not digits"
-    elif model.shape != MNIST_SHAPE:
-        reason = "its inputs are not 28x28"
-    else:
-        is_right = mnist_results(model, known_digits)
-        accuracy = is_right.mean()
-        result = f"{accuracy:.2%} right on {is_right.size:,} of MNIST's test digits"
-        pass_mark = 1 - MISTAKES_PER_DIGIT * (len(known_digits) - 1)
-        if accuracy >= pass_mark:
-            return Reader(model, takes_whole=False, remark=f" ({result})")
-        reason = f"it is only {result}"
-    if must_read_digits(names, model.from_folders):
-        causes = "Check for edited maths, too little training, or transposed or mislabelled images"
-        advice = "Train it again without --predict or --draw, or use workshop.predict() in Python."
-        raise Problem(f"{name} cannot read digits: {reason}. {causes}. {advice} {NAMING_ADVICE}")
-    remark = f", taking each picture whole: {reason}"
-    if not model.ranges.size:
-        remark += "\nIt knows no plain paper to match, so give it pictures like its training ones."
-    return Reader(model, takes_whole=True, remark=remark)
-
-
-def must_read_digits(class_names: list[str], from_folders: bool) -> bool:
-    """Whether every class is a digit. Folders of anything may be numbered, so they do not count."""
-    return set(class_names) <= set(DIGITS) and not from_folders
+    remark = f", {METHOD_REMARKS[model.method]}"
+    if sorted(names) == DIGITS and model.shape == MNIST_SHAPE:
+        accuracy = mnist_accuracy(model)
+        result = f"{accuracy:.2%} right on {CHECK_SIZE:,} of MNIST's test digits"
+        if accuracy >= PASS_MARK:
+            return Reader(model, reads_one_thing=False, remark=f" ({result})")
+        if not model.from_folders:
+            raise Problem(f"{name} cannot read digits: it is only {result}. {FAILED_CHECK}")
+        remark += f". It reads no numbers, as it is only {result}"
+    return Reader(model, reads_one_thing=True, remark=remark)
 
 
 def check_shape(shape: tuple[int, ...], class_names: list[str], from_folders: bool) -> None:
@@ -190,10 +191,8 @@ def check_shape(shape: tuple[int, ...], class_names: list[str], from_folders: bo
         raise Problem(f"Reading digits needs 28x28 images, not {shape}. {advice}")
 
 
-def mnist_results(model: Model, digits: list[str]) -> Array:
-    """Return True or False for each of MNIST's first test digits that is among these."""
+def mnist_accuracy(model: Model) -> float:
     images = read_mnist_once("t10k-images-idx3")[:CHECK_SIZE]
-    labels = read_mnist_once("t10k-labels-idx1")[:CHECK_SIZE].astype(str)
-    is_known = np.isin(labels, digits)
-    given = answers(model, in_training_shades(model, images[is_known]))
-    return given.astype(str) == labels[is_known]
+    labels = read_mnist_once("t10k-labels-idx1")[:CHECK_SIZE]
+    given = answers(model, in_training_shades(model, images))
+    return np.mean(given.astype(int) == labels)

@@ -9,8 +9,8 @@ import numpy as np
 from scipy import ndimage
 
 from neural_network import Array
-from workshop.reader.ink import odd
-from workshop.reader.limits import MIN_PAGE_SIDE
+from workshop.ink.darkness import odd
+from workshop.ink.limits import MIN_PAGE_SIDE
 
 # ---- Where to look
 # A printed line is thinner than this share of the page's long side. That many pixels is the
