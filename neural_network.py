@@ -389,6 +389,7 @@ def evaluate(network: Network, examples: Examples, data: Data, settings: Setting
 # ==== 6 The whole run ====
 # A run has three stages: data = load_mnist(settings), then run = main(settings, data), and then
 # each of the pictures() is drawn from that run. To change what a run does, edit main().
+# The data's settings, such as normalize, act in load_mnist(): if you change one, load it again.
 # The last lines of the file start the run. To look at its results, add your own code after them.
 
 
@@ -845,4 +846,6 @@ def run_alone(settings: Settings) -> Run:
 if __name__ == "__main__":
     start = run_in_workshop if has_workshop() else run_alone
     run = start(Settings())  # or, for example, Settings(epochs=1)
-    # Your own code can follow here, indented like this. Try: print(run.network[0].weights.shape)
+    # Your own code can follow here. Try: print(run.network[0].weights.shape)
+    # Indent it like this, or it also runs when a test or your program imports this file. An import
+    # skips this block, so there would be no `run`, and your line would fail with a NameError.

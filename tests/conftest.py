@@ -82,9 +82,17 @@ def copy_of_project(folder, source, workshop=True, name=SCRIPT.name):
 
 
 def start(*words, script=SCRIPT, **options):
-    """The real command, in its own process."""
+    """The real command, in its own process. Only for a test that must act while it runs."""
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     return subprocess.Popen([sys.executable, script, *map(str, words)], **pipes | options)
+
+
+def finish(*words, fails=False, **options):
+    """The real command's output and errors, once it has succeeded or, if it `fails`, failed."""
+    process = start(*words, **options)
+    out, err = process.communicate()
+    assert bool(process.returncode) == fails, out + err
+    return out, err
 
 
 def idx(values):
@@ -147,14 +155,14 @@ def edit(monkeypatch):
 
 @pytest.fixture
 def run(monkeypatch, capsys, tmp_path):
-    """The command, in this process and an empty folder.
+    """The command, in this process and an empty folder. It must succeed, unless it `fails`.
 
     Unless `draw`, no picture is saved, and result.figures[name]() plots one on demand.
     """
     monkeypatch.chdir(tmp_path)
     save_picture = nn.save_picture
 
-    def run(*words, draw=False):
+    def run(*words, draw=False, fails=False):
         figures = {}
 
         def keep(path, plot, *subject):
@@ -170,6 +178,7 @@ def run(monkeypatch, capsys, tmp_path):
         except SystemExit as stop:
             error = stop.code
         out, err = capsys.readouterr()
+        assert bool(error) == fails, f"{out}{err}{error}"
         return SimpleNamespace(out=out, err=err, error=error, figures=figures)
 
     return run

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from conftest import QUICK, SCRIPT, copy_of_project, flags, source_with, start
+from conftest import QUICK, SCRIPT, copy_of_project, finish, flags, source_with, start
 
 import neural_network as nn
 from workshop import load_model
@@ -25,14 +25,14 @@ def edited(tmp_path, pattern, replacement):
 
 def test_any_folder_name_prints_on_an_old_code_page(tmp_path):
     words = [*flags(data="moons", **QUICK), "--out", "結果"]
-    process = start(*words, cwd=tmp_path, env=os.environ | {"PYTHONIOENCODING": "cp437"})
-    assert "Traceback" not in process.communicate()[1] and process.returncode == 0
+    _, err = finish(*words, cwd=tmp_path, env=os.environ | {"PYTHONIOENCODING": "cp437"})
+    assert "Traceback" not in err
     assert (tmp_path / "結果/decision_regions.png").exists()
 
 
 @pytest.mark.parametrize("changes", [{"train_size": 10, "test_size": 3}, {"hidden": [1]}])
 def test_tiny_runs_draw_everything(run, tmp_path, changes):
-    assert run(*flags(data="digits", **changes), draw=True).error is None
+    run(*flags(data="digits", **changes), draw=True)
     assert sorted(path.stem for path in tmp_path.glob("*.png")) == PICTURES
 
 
@@ -74,13 +74,13 @@ def test_a_flag_beats_a_preset_which_beats_the_block():
     ],
 )
 def test_nonsense_is_refused(run, tmp_path, name, value):
-    result = run(*flags(**{"data": "digits", name: value}))
+    result = run(*flags(**{"data": "digits", name: value}), fails=True)
     assert name in result.error and "Epoch" not in result.out and not list(tmp_path.iterdir())
 
 
 @pytest.mark.parametrize("name, value", [("distort", True), ("train_size", 10**12)])
 def test_nonsense_for_points_is_refused(run, name, value):
-    assert name in run(*flags(data="moons", **{name: value})).error
+    assert name in run(*flags(data="moons", **{name: value}), fails=True).error
 
 
 @pytest.mark.parametrize(
@@ -96,19 +96,19 @@ def test_nonsense_for_points_is_refused(run, name, value):
 )
 def test_edits(tmp_path, line, expected):
     script = edited(tmp_path, r"hidden: .*", line)
-    output = "".join(start("--gradcheck", script=script).communicate())
+    output = "".join(finish("--gradcheck", script=script, fails="64-" not in expected))
     assert expected in output and "Traceback" not in output
 
 
 def test_a_bug_keeps_its_traceback(tmp_path):
     script = edited(tmp_path, r"Activation\(np.tanh", "Activation(lambda x: x.reshape(7)")
-    process = start("--activation", "tanh", script=script, cwd=tmp_path)
-    assert re.search("(?s)Traceback.*in forward.*ValueError", process.communicate()[1])
+    _, err = finish("--activation", "tanh", script=script, cwd=tmp_path, fails=True)
+    assert re.search("(?s)Traceback.*in forward.*ValueError", err)
 
 
 def test_an_unwritable_out_is_found_first(run, tmp_path):
     (tmp_path / "file").touch()
-    result = run(*flags(), "--out", "file/results")
+    result = run(*flags(), "--out", "file/results", fails=True)
     assert "--out" in result.error and not result.out
 
 
@@ -127,7 +127,7 @@ def test_piping_into_head(tmp_path):
     with start(*flags(data="digits", epochs=20), cwd=tmp_path) as process:
         process.stdout.readline()
         process.stdout.close()
-        assert process.stderr.read() == ""
+        assert process.stderr.read() == "" and process.wait()
 
 
 def test_a_terminal_gets_a_live_counter_and_idle_does_not(run, monkeypatch):
@@ -155,22 +155,22 @@ def test_a_new_setting_gets_a_flag_and_an_edit_to_main_takes_effect(tmp_path):
     line = "    # Build a network that knows nothing"
     new_line = "    settings = settings._replace(epochs=settings.luck)\n"
     script.write_text(source.replace(line, new_line + line), "utf-8")
-    assert "Epoch 2" in start("--luck", 2, script=script, cwd=tmp_path).communicate()[0]
+    assert "Epoch 2" in finish("--luck", 2, script=script, cwd=tmp_path)[0]
     assert load_model(tmp_path / "model-digits.npz").settings.epochs == 2
-    assert "luck must be a number" in start("--luck", "x", script=script).communicate()[1]
+    assert "luck must be a number" in finish("--luck", "x", script=script, fails=True)[1]
 
 
 def test_a_picture_that_cannot_be_drawn_is_skipped_and_the_rest_is_kept(run, monkeypatch):
     monkeypatch.setattr(nn, "plot_curves", lambda *_: 1 / 0)
     result = run(*flags(data="moons", **QUICK), draw=True)
     assert re.search("Skipped training_results.png.*ZeroDivisionError", result.out)
-    assert load_model("model-moons.npz").test_accuracy > 0.8 and result.error is None
+    assert load_model("model-moons.npz").test_accuracy > 0.8
     assert [path.name for path in Path().glob("*.png")] == ["decision_regions.png"]
 
 
 def test_running_out_of_memory_is_a_message(run, monkeypatch):
     monkeypatch.setattr(nn, "new_network", lambda *_: bytearray(2**60))
-    assert "Out of memory. Lower hidden" in run(*flags(data="moons")).error
+    assert "Out of memory. Lower hidden" in run(*flags(data="moons"), fails=True).error
 
 
 def test_show_opens_each_figure(run, monkeypatch):
@@ -186,12 +186,12 @@ def test_show_opens_each_figure(run, monkeypatch):
 
 def test_under_the_profiler(tmp_path):
     words = ["cProfile", SCRIPT, *flags(data="moons", **QUICK)]
-    out, _ = start(*words, script="-m", cwd=tmp_path).communicate()
+    out, _ = finish(*words, script="-m", cwd=tmp_path)
     assert "Test accuracy" in out and "(backward)" in out
     assert Path(tmp_path, "model-moons.npz").exists()
 
 
 def test_a_setting_without_its_type_is_told_so_when_its_flag_is_given(tmp_path):
     script = edited(tmp_path, r"(    seed: .*)", r"\1\n    luck = 1.0")
-    error = start("--luck", 2, script=script).communicate()[1]
+    error = finish("--luck", 2, script=script, fails=True)[1]
     assert "luck lacks its `: type`" in error and "`luck: float = 1.0`" in error

@@ -102,20 +102,20 @@ def test_random_files_parse_whole_and_never_when_cut(tmp_path):
 def test_a_wrong_file_is_refused_by_name(run, tmp_path, small, name, spoil, cause):
     folder = write_folder(tmp_path / "data", small)
     (folder / f"{name}.gz").write_bytes(spoil(small))
-    error = run(*flags(data=folder)).error
+    error = run(*flags(data=folder), fails=True).error
     assert name in error and cause in error
 
 
 def test_a_missing_file_is_named_and_not_downloaded(run, tmp_path, small):
     (write_folder(tmp_path / "data", small) / f"{TEST_LABELS}.gz").unlink()
-    result = run(*flags(data="data"))
+    result = run(*flags(data="data"), fails=True)
     assert f"has no {TEST_LABELS}" in result.error and "Download" not in result.out
 
 
 def test_two_data_sets_are_refused(run, tmp_path, small):
     write_folder(tmp_path / "data/MNIST", small)
     write_folder(tmp_path / "data/Other", {name: values[::-1] for name, values in small.items()})
-    assert "two data sets" in run(*flags(data="data")).error
+    assert "two data sets" in run(*flags(data="data"), fails=True).error
 
 
 def test_size_classes_and_scale_come_from_the_files(run, tmp_path, small):
@@ -123,7 +123,7 @@ def test_size_classes_and_scale_come_from_the_files(run, tmp_path, small):
     data = load(write_folder(tmp_path / "narrow", files))
     assert (data.shape, data.names) == ((20, 12), ["0", "1", "2"])
     assert nn.normalize(data.training.inputs, data.scaling).max() == 1
-    assert run(*flags(data="narrow", distort=True)).error is None
+    run(*flags(data="narrow", distort=True))
     assert (tmp_path / "model-narrow.npz").exists()
 
 
@@ -151,7 +151,7 @@ def test_emnist_is_turned_upright_and_its_letters_are_26_classes(run, tmp_path, 
     files = {name: v.transpose(0, 2, 1) if v.ndim == 3 else letters for name, v in small.items()}
     for prefix in ("emnist-letters-", "emnist-digits-"):
         write_folder(tmp_path, files, lambda name, p=prefix: p + name.replace("t10k", "test"))
-    assert "two data sets" in run(*flags(data=tmp_path)).error
+    assert "two data sets" in run(*flags(data=tmp_path), fails=True).error
     data = load(tmp_path / f"emnist-letters-{IMAGES}")
     assert data.names == [str(number) for number in range(1, 27)]
     assert np.array_equal(data.test.inputs, small[TEST_IMAGES].reshape(200, -1))

@@ -96,14 +96,17 @@ def test_a_failure_is_named_leaves_nothing_and_moves_on(url, folder, mode):
 
 @pytest.mark.parametrize("mirror", ["mirror", "http://", "http://[", "http://127.0.0.1:port"])
 def test_a_malformed_mirror_is_named(run, folder, mirror):
-    assert f"Download failed:\n  {mirror.rstrip('/')}" in run(*flags(), "--mirror", mirror).error
+    assert (
+        f"Download failed:\n  {mirror.rstrip('/')}"
+        in run(*flags(), "--mirror", mirror, fails=True).error
+    )
 
 
 @pytest.mark.parametrize("pack", [gzip.compress, lambda content: content[:-5]])
 def test_a_foreign_file_is_kept_and_not_mixed(run, url, folder, small, pack):
     (path,) = write_folder(folder, {TEST_LABELS: small[TEST_LABELS]}, pack=pack).iterdir()
     before = path.read_bytes()
-    error = run(*flags(), "--mirror", url("good")).error
+    error = run(*flags(), "--mirror", url("good"), fails=True).error
     assert path.name in error and "Delete" in error and "--data" in error
     assert path.read_bytes() == before
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pytest
-from conftest import QUICK, TEST_IMAGES, copy_of_project, flags, source_with, start, trained
+from conftest import QUICK, TEST_IMAGES, copy_of_project, finish, flags, source_with, trained
 from PIL import Image
 
 import neural_network as nn
@@ -50,7 +50,7 @@ def test_a_picture_that_a_learner_adds_is_drawn_alone_and_in_a_clone(tmp_path):
     source = source_with(**TINY).replace('"sample_digits.png":', f'{entry} "sample_digits.png":')
     for workshop in (False, True):
         folder = tmp_path / str(workshop)
-        start(script=copy_of_project(folder, source, workshop), cwd=folder).communicate()
+        finish(script=copy_of_project(folder, source, workshop), cwd=folder)
         assert (folder / "mine.png").exists()
 
 
@@ -94,7 +94,7 @@ def test_an_edit_after_training_is_refused_by_every_way_of_asking(run, model, ed
     save_model(model, "model-mnist.npz")
     Image.fromarray(image).save("7.png")
     edit("normalize", "return values", "return 2 * values - 1")
-    assert "maths has been edited" in run("--predict", "7.png", "--data", "mnist").error
+    assert "maths has been edited" in run("--predict", "7.png", "--data", "mnist", fails=True).error
     for ask, example in ((predict, image), (predict_proba, image), (read_picture, "7.png")):
         with pytest.raises(Problem, match="maths has been edited"):
             ask(model, example)
@@ -133,10 +133,10 @@ def test_the_last_lines_run_and_leave_the_run(tmp_path, workshop):
         source.replace("in pictures().items()", "in []") + "    print('Mine', run.curves[-1, 0])\n"
     )
     script = copy_of_project(tmp_path, source, workshop)
-    assert start(script=script, cwd=tmp_path).communicate()[0].endswith("Mine 2.0\n")
+    assert finish(script=script, cwd=tmp_path)[0].endswith("Mine 2.0\n")
     if workshop:
-        process = start("--gradcheck", "--data", "moons", script=script)
-        assert "Mine" not in process.communicate()[0] and process.returncode == 0
+        out, _ = finish("--gradcheck", "--data", "moons", script=script)
+        assert "are right" in out and "Mine" not in out
 
 
 def train_further(model):

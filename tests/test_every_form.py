@@ -1,8 +1,9 @@
 """One rule for labels, parts and tiny data, whichever form the data comes in."""
 
 import re
+import unicodedata
 from contextlib import nullcontext
-from pathlib import Path
+from pathlib import Path, PurePosixPath, PureWindowsPath
 
 import numpy as np
 import pytest
@@ -18,6 +19,7 @@ from test_own_data import (  # noqa: F401
 )
 
 from workshop import Problem, predict
+from workshop.datasets.folders import natural_order
 
 WORDS = ["setosa", "versicolor", "virginica"] * 20
 NUMBERS = ["0", "1", "2"] * 20
@@ -73,6 +75,18 @@ def test_a_capital_is_a_slip_and_a_space_is_nothing(images, form):
     assert form(images, ["versicolor ", *WORDS[1:]]).classes.tolist() == WORDS[:3]
 
 
+def test_a_single_other_spelling_is_a_slip_even_in_a_small_class():
+    with pytest.raises(Problem, match="'Cat', which other examples spell differently"):
+        trained(np.eye(8), ["Cat", "cat", "cat", "cat", "dog", "dog", "dog", "dog"])
+
+
+@pytest.mark.parametrize("form", [as_npz, trained])
+def test_labels_in_bytes_are_utf_8(images, form):
+    assert form(images, ["café".encode(), "七".encode()] * 30).classes.tolist() == ["café", "七"]
+    with pytest.raises(Problem, match="not UTF-8"):
+        form(images, ["café".encode("latin-1"), b"tea"] * 30)
+
+
 @pytest.mark.parametrize("form", FORMS)
 def test_real_classes_are_kept_and_counted(images, form, capsys):
     form(images, ["na"] * 10 + ["none"] * 20 + ["test_tube"] * 30)
@@ -97,8 +111,8 @@ def test_many_classes_are_summed_up(images, capsys):
 def save_parts(form, names, small):
     """A training part of 60 examples, and further parts of 30 and 20."""
     arrays = {}
-    for name, count in zip(names, (60, 30, 20)):
-        images, labels = small[IMAGES][:count], small[LABELS][:count]
+    for name, rows in zip(names, (slice(60), slice(60, 90), slice(90, 110))):
+        images, labels = small[IMAGES][rows], small[LABELS][rows]
         if form == "folders":
             write_pictures(f"data/{name}/{name}", images, labels)
         elif form == "csv":
@@ -118,7 +132,16 @@ def sizes(dataset):
 
 @pytest.mark.parametrize("form", ["folders", "csv", "npz"])
 @pytest.mark.parametrize(
-    "names", ["training_set test_set", "seg_train seg_test", "trainingSet testSet", "TRAIN t10k"]
+    "names",
+    [
+        "training_set test_set",
+        "seg_train seg_test",
+        "trainingSet testSet",
+        "TRAIN t10k",
+        "trains_train trains_test",
+        "testimony_train testimony_test",
+        "train_tests test_tests",
+    ],
 )
 def test_parts_are_told_by_name(small, form, names):
     save_parts(form, names.split(), small)
@@ -150,14 +173,50 @@ def test_what_is_not_one_training_part_with_its_others_is_refused(small, names):
         read("data")
 
 
-def test_an_emnist_npz_is_upright_with_letters(images):
-    stored = {"x": images.transpose(0, 2, 1), "y": np.arange(60) % 2 + 1}
-    np.savez(
-        "emnist-letters.npz", **{f"{k}_{p}": stored[k] for k in "xy" for p in ("train", "test")}
-    )
+def test_the_innermost_name_of_a_part_counts(small):
+    save_parts("csv", ["training_data/train", "training_data/test"], small)
+    assert sizes(read("data")) == [60, 30]
+
+
+def test_an_npz_is_never_turned(small, capsys):
+    images, labels = small[IMAGES], np.arange(100) % 2 + 1
+    parts = {"x_train": images[:100], "y_train": labels, "x_test": images[100:], "y_test": labels}
+    np.savez("emnist_letters.npz", **parts)
     write("emnist-letters-mapping.txt", "1 65 97\n2 66 98\n")
-    for found in (read("emnist-letters.npz"), read(".")):
-        assert np.array_equal(found.test.inputs, images) and found.classes.tolist() == ["A", "B"]
+    for found in (read("emnist_letters.npz"), read(".")):
+        assert np.array_equal(found.test.inputs, images[100:])
+        assert found.classes.tolist() == ["A", "B"] and "Turned" not in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    "folders, table_name, message",
+    [
+        (["images"], "labels.csv", "not from .*labels.csv. Move each picture"),
+        (["."], "labels.csv", "not from .*labels.csv. Move each picture"),
+        (["train", "test"], "train.csv", "not from .*train.csv. Move each picture"),
+        (["ring/train", "ring/test", "box/train", "box/test"], None, "a part and not a class"),
+    ],
+)
+def test_classes_that_are_not_the_innermost_folders_are_explained(
+    images, folders, table_name, message
+):
+    write_pictures("data", images, folders * 60)
+    if table_name:
+        write(f"data/{table_name}", "file,label\n" + "".join(f"{i}.png,ring\n" for i in range(60)))
+    with pytest.raises(Problem, match=message):
+        read("data")
+
+
+def test_pictures_have_one_order_on_every_system():
+    names = ["cat/2.png", "cat/10.png", "catBig/1.png", "zebra/1.png", "élan/1.png"]
+    as_on_a_mac = [unicodedata.normalize("NFD", name) for name in names]
+    for system, spelt in (
+        (PurePosixPath, names),
+        (PureWindowsPath, names),
+        (PurePosixPath, as_on_a_mac),
+    ):
+        paths = list(map(system, spelt))
+        assert sorted(reversed(paths), key=natural_order) == paths
 
 
 # ---- Very little data
@@ -199,6 +258,14 @@ def test_very_few_steps_are_blamed_and_the_rate_is_not(capsys):
     trained(*XOR, epochs=BASE["epochs"])
     out = capsys.readouterr().out
     assert "only 4 times" in out and "Raise epochs" in out and "learning rate" not in out
+
+
+@pytest.mark.parametrize("epochs, spread, is_told", [(3, 1, True), (3, 0.1, False), (30, 1, False)])
+def test_a_short_run_with_more_to_learn_is_told_to_raise_epochs(capsys, epochs, spread, is_told):
+    labels = np.arange(150) % 3
+    trained(np.random.default_rng(0).normal(np.eye(3)[labels], spread), labels, epochs=epochs)
+    out = capsys.readouterr().out
+    assert "Test accuracy" in out and ("Raise epochs" in out) == is_told
 
 
 # ---- Scales, headers and cells

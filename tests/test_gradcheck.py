@@ -17,7 +17,10 @@ def worst_error(result):
 
 @pytest.fixture
 def check(run):
-    return lambda **changes: run("--gradcheck", *flags(**{"data": "digits"} | changes))
+    def check(fails=False, **changes):
+        return run("--gradcheck", *flags(**{"data": "digits"} | changes), fails=fails)
+
+    return check
 
 
 @pytest.fixture
@@ -30,7 +33,7 @@ def last_rung(check, monkeypatch):
 
 def test_the_script_climbs_every_rung(check):
     result = check(data="mnist")
-    assert result.error is None and worst_error(result) < 1e-6
+    assert worst_error(result) < 1e-6
     rungs = [
         "one example",
         "batch",
@@ -51,7 +54,7 @@ def test_the_script_climbs_every_rung(check):
 )
 def test_gradients_are_right(last_rung, activation, loss, hidden):
     result = last_rung(dropout=0.3, l2=0.01, activation=activation, loss=loss, hidden=hidden)
-    assert result.error is None and worst_error(result) < 1e-6
+    assert worst_error(result) < 1e-6
     assert result.out.count("steepest") == 2 * (len(hidden) + 1)
 
 
@@ -68,7 +71,7 @@ def test_gradients_are_right(last_rung, activation, loss, hidden):
 )
 def test_no_false_alarm(last_rung, awkward):
     for seed in range(4):
-        assert last_rung(seed=seed, **awkward).error is None
+        assert "are right" in last_rung(seed=seed, **awkward).out
 
 
 def test_right_additions_pass(check, monkeypatch, edit):
@@ -85,7 +88,7 @@ def test_right_additions_pass(check, monkeypatch, edit):
     monkeypatch.setitem(nn.LOSSES, "absolute", absolute)
     edit("update", "values -= ", "values *= 0.998; values -= ")
     result = check()
-    assert result.error is None and all(name in result.out for name in [*additions, "absolute"])
+    assert all(name in result.out for name in [*additions, "absolute"])
 
 
 @pytest.mark.parametrize(
@@ -124,7 +127,7 @@ def test_right_additions_pass(check, monkeypatch, edit):
 )
 def test_a_fault_is_named(check, edit, function, old, new, message):
     edit(function, old, new)
-    result = check()
+    result = check(fails=True)
     assert re.search(message, result.error, re.S) and "slope of relu" not in result.error
     assert "are right" not in result.out
 
@@ -142,20 +145,20 @@ def test_a_fault_is_named(check, edit, function, old, new, message):
 )
 def test_a_wrong_activation_is_named(check, monkeypatch, name, function, slope):
     monkeypatch.setitem(nn.ACTIVATIONS, name, nn.Activation(function, slope))
-    assert f"The slope of {name} " in check().error
+    assert f"The slope of {name} " in check(fails=True).error
 
 
 def test_a_wrong_loss_is_named(check, monkeypatch):
     doubled = nn.LOSSES["squared"]._replace(slope=lambda outputs, targets: 2 * (outputs - targets))
     monkeypatch.setitem(nn.LOSSES, "squared", doubled)
-    result = check()
+    result = check(fails=True)
     assert "The slope of squared is wrong" in result.error and worst_error(result) >= 0.5
 
 
 def test_a_fault_that_needs_the_settings_in_force(check, edit):
     edit("backward", "if masks:", "if masks and len(network) < 4:")
-    assert check().error is None
-    assert "the settings in force" in check(hidden=[9, 9, 9], dropout=0.5).error
+    assert "are right" in check().out
+    assert "the settings in force" in check(hidden=[9, 9, 9], dropout=0.5, fails=True).error
 
 
 def test_most_of_the_sampled_slopes_are_not_zero(last_rung, monkeypatch):

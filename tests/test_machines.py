@@ -2,12 +2,13 @@
 
 import os
 import re
+import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from conftest import QUICK, SCRIPT, flags, start, trained
+from conftest import QUICK, SCRIPT, finish, flags, trained
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import neural_network as nn
@@ -48,7 +49,7 @@ def test_files_that_are_open_stay_and_the_new_ones_get_other_names(run, monkeypa
         monkeypatch.setattr(Path, "replace", as_on_windows)
     with open(held[0], "rb"), open(held[1], "rb"):
         result = run(*flags(data="moons", seed=1, **QUICK), draw=True)
-    assert result.error is None and result.out.count("open in another program") == 2
+    assert result.out.count("open in another program") == 2
     assert "Saved model-moons-1.npz" in result.out and "Saved training_results-1.png" in result.out
     assert load_model("model-moons-1.npz").settings.seed == 1 and not os.listdir("earlier")
     assert [Path(name).read_bytes() for name in held] == before
@@ -67,7 +68,7 @@ def test_a_whole_model_outlives_a_refused_rename(run, monkeypatch, refusals, nam
     monkeypatch.setattr(Path, "replace", as_under_a_virus_scanner)
     result = run(*flags(data="moons", seed=1, **QUICK))
     saved = re.search(rf"Access is denied.*\nSaved ({name})\n.*rename it", result.out)[1]
-    assert result.error is None and load_model(saved).settings.seed == 1
+    assert load_model(saved).settings.seed == 1
     assert load_model("earlier/model-moons-1.npz").settings.seed == 0
 
 
@@ -90,23 +91,32 @@ def test_what_powershell_5_garbles_is_put_back(received, typed):
 
 def test_an_old_python_is_told_the_way_out(tmp_path):
     code = "import numpy.random, runpy, sys; sys.version_info = 3, 14; runpy.run_path(sys.argv[1])"
-    process = start(code, SCRIPT, script="-c", cwd=tmp_path)
-    assert re.fullmatch(r".*Python 3\.15.*delete \.venv.*\n", process.communicate()[1])
+    _, err = finish(code, SCRIPT, script="-c", cwd=tmp_path, fails=True)
+    assert re.fullmatch(r".*Python 3\.15.*delete \.venv.*\n", err)
 
 
 def test_an_editor_may_run_the_script_from_another_folder(tmp_path):
     code = "import runpy, sys; del sys.argv[0]; runpy.run_path(sys.argv[0], run_name='__main__')"
-    out, err = start(code, SCRIPT, "--help", script="-c", cwd=tmp_path).communicate()
+    out, err = finish(code, SCRIPT, "--help", script="-c", cwd=tmp_path)
     assert "--preset" in out and not err
+
+
+@pytest.mark.parametrize(
+    "words, said",
+    [(["--gradcheck", "--data", "moons"], "are right"), (["--epochs", 0], "epochs must")],
+)
+def test_python_i_ends_at_the_prompt_with_no_traceback(words, said):
+    text = "".join(finish(SCRIPT, *words, script="-i", stdin=subprocess.DEVNULL))
+    assert said in text and ">>>" in text and "Traceback" not in text
 
 
 def test_only_reading_pictures_needs_more_than_three_packages(tmp_path):
     code = "import runpy, sys; sys.modules.update(scipy=None, threadpoolctl=None); "
     code += "del sys.argv[0]; runpy.run_path(sys.argv[0], run_name='__main__')"
     words = [code, SCRIPT, *flags(data="digits", train_size=100)]
-    out, err = start(*words, script="-c", cwd=tmp_path).communicate()
+    out, err = finish(*words, script="-c", cwd=tmp_path)
     assert out.count("Saved") == 6 and not err
-    err = start(*words, "--predict", "weights.png", script="-c", cwd=tmp_path).communicate()[1]
+    err = finish(*words, "--predict", "weights.png", script="-c", cwd=tmp_path, fails=True)[1]
     assert re.fullmatch("This needs scipy.*requirements.txt.*\n", err)
 
 

@@ -12,7 +12,6 @@ from conftest import QUICK, flags, settings, trained, write_folder
 
 import neural_network as nn
 from workshop import load_model, predict, save_model
-from workshop.command.saved_model import model_if_same_data
 from workshop.datasets import load_data, read_dataset
 from workshop.disk import script_text as source
 
@@ -71,7 +70,7 @@ def test_no_run_destroys_a_model(run):
 def test_a_blocked_earlier_folder_is_found_before_training(run):
     shutil.copy(VERSION_1, "model-moons.npz")
     Path("earlier").touch()
-    result = run(*flags(data="moons"))
+    result = run(*flags(data="moons"), fails=True)
     assert "earlier" in result.error and not result.out
 
 
@@ -162,7 +161,7 @@ def test_the_previous_run_is_compared(run):
 def test_an_unreadable_file_does_not_stop_training(run, keep):
     Path("model-moons.npz").write_bytes(VERSION_1.read_bytes()[:keep])
     result = run(*flags(data="moons"))
-    assert result.error is None and "No comparison" in result.out
+    assert "No comparison" in result.out
     assert load_model("model-moons.npz").shape == (2,)
     assert Path("earlier/model-moons-1.npz").read_bytes() == VERSION_1.read_bytes()[:keep]
 
@@ -182,7 +181,7 @@ def test_predict_explains_a_model_that_it_cannot_use(run, change, cause):
     with np.load(VERSION_1) as file:
         np.savez("model-digits.npz", **dict(file) | change)
     Path("7.png").touch()
-    assert cause in run("--data", "digits", "--predict", "7.png").error
+    assert cause in run("--data", "digits", "--predict", "7.png", fails=True).error
 
 
 def test_an_interrupted_save_keeps_the_earlier_model(run, tmp_path, monkeypatch):
@@ -192,7 +191,7 @@ def test_an_interrupted_save_keeps_the_earlier_model(run, tmp_path, monkeypatch)
 
     shutil.copy(VERSION_1, "model-moons.npz")
     monkeypatch.setattr(np, "savez", interrupted)
-    assert run(*flags(data="moons")).error == 130
+    assert run(*flags(data="moons"), fails=True).error == 130
     assert [path.read_bytes() for path in tmp_path.rglob("*.*")] == [VERSION_1.read_bytes()]
 
 
@@ -229,5 +228,7 @@ def test_every_report_agrees_with_the_saved_model(run):
 def test_a_version_1_model_knows_its_data_by_the_path_as_it_was_typed(run, data, is_same):
     shutil.copytree(nn.DATA_FOLDER / "digits8x8", data)
     model = load_model(VERSION_1)
-    model = model._replace(settings=model.settings._replace(data="raw"))
-    assert (model_if_same_data(model, data) is not None) == is_same
+    save_model(model._replace(settings=model.settings._replace(data="raw")), "model-raw.npz")
+    Path("7.png").touch()
+    result = run("--data", data, "--predict", "7.png", fails=True)
+    assert "needs 28x28" in result.error and ("anew" in result.out) != is_same

@@ -8,7 +8,6 @@ import pytest
 from conftest import (
     IMAGES,
     LABELS,
-    NAMES,
     QUICK,
     TEST_IMAGES,
     TEST_LABELS,
@@ -67,12 +66,13 @@ def test_it_says_when_it_made_colours_grey(few, capsys, mode, said):
     assert ("Made 90 colour pictures grey" in capsys.readouterr().out) == said
 
 
-def test_a_class_that_is_scored_but_never_trained_on_is_named(few, capsys):
+def test_a_class_that_is_scored_but_never_trained_on_is_named(few, small, capsys):
+    others = small[TEST_IMAGES][:90]
     images, names = few[0], np.array(["one", "two", "six"] * 30)
-    trained(images, names, images, np.where(names == "one", "One", names))
+    trained(images, names, others, np.where(names == "one", "One", names))
     assert re.search("30 of the 90 test .* never trained on: 'One'", capsys.readouterr().out)
     with pytest.raises(Problem, match="never trained on: 'ONE', 'SIX', 'TWO'"):
-        trained(images, names, images, np.char.upper(names))
+        trained(images, names, others, np.char.upper(names))
 
 
 @pytest.mark.parametrize("placeholder", [-1, 0])
@@ -104,9 +104,9 @@ def test_a_class_may_be_called_train(few):
 
 
 @pytest.mark.parametrize("name", ["val", "valid", "validation"])
-def test_a_validation_folder_serves_as_the_test_part(few, name, capsys):
+def test_a_validation_folder_serves_as_the_test_part(few, small, name, capsys):
     write_pictures("data/train", *few)
-    write_pictures(f"data/{name}", few[0][:20], few[1])
+    write_pictures(f"data/{name}", small[TEST_IMAGES][:20], few[1])
     write_pictures("data", few[0][:7], ["test"] * 7)  # as Kaggle has it, with no labels
     assert [len(part.labels) for part in read("data")[:2]] == [90, 20]
     assert "Left out 7 of the pictures" in capsys.readouterr().out
@@ -129,18 +129,18 @@ def test_a_folder_with_a_built_in_name_is_pointed_out(run, few):
     assert "784-32-10" in run(*flags(data="./digits")).out
 
 
-def test_emnist_is_upright_with_letters_for_names_in_either_form(few):
-    images, labels = few[0], np.arange(90) % 3 + 23
-    stored = dict(zip(NAMES, [images.transpose(0, 2, 1), labels] * 2))
+def test_emnist_is_upright_with_letters_for_names_in_either_form(small, capsys):
+    labels = np.arange(200) % 3 + 23
+    stored = {name: v.transpose(0, 2, 1) if v.ndim == 3 else labels for name, v in small.items()}
     write_folder(Path("idx"), stored, "emnist-balanced-{}".format)
-    for part in ("train", "test"):
-        write(f"csv/emnist-balanced-{part}.csv", text(table(stored[IMAGES], labels)))
+    for part, name in (("train", IMAGES), ("test", TEST_IMAGES)):
+        write(f"csv/emnist-balanced-{part}.csv", text(table(stored[name], labels)))
     for folder in ("idx", "csv"):
         write(f"{folder}/emnist-balanced-mapping.txt", "23 78\r\n24 79\r\n25 97\r\n")
         found = read(folder)
-        assert found.classes.tolist() == ["N", "O", "a"] and np.array_equal(
-            found.test.inputs, images
-        )
+        assert found.classes.tolist() == ["N", "O", "a"]
+        assert np.array_equal(found.test.inputs, small[TEST_IMAGES])
+        assert "Turned the pictures upright" in capsys.readouterr().out
     write("csv/emnist-balanced-mapping.txt", "23 78\n")
     with pytest.raises(Problem, match="mapping.txt: it must give each label"):
         read("csv")

@@ -41,7 +41,7 @@ def answers(result):
 def test_lines_digits_and_the_least_sure_score(predict, mnist, seven):
     page(mnist, [[0, 1, 2], [3, 4, 5]]).save("sheet.png")
     result = predict("7.png", "sheet.png")
-    assert result.error is None and answers(result) == {"7.png": "7", "sheet.png": "721 / 041"}
+    assert answers(result) == {"7.png": "7", "sheet.png": "721 / 041"}
     assert re.search(r"model-mnist.npz \(9\d\.\d0% right on 1,000", result.out)
     picture, _, scores = result.figures["your_digits.png"]().axes[3:]
     assert [tag.get_text() for tag in picture.texts] == list("721041") and len(picture.patches) == 6
@@ -78,7 +78,7 @@ def test_what_is_not_a_digit_is_flagged(predict, mnist):
     sheet.paste(255, (110, 0, 220, 138))
     ImageDraw.Draw(sheet).line((130, 100, 130, 45, 155, 80, 180, 45, 180, 100), 0, 7)
     sheet.save("7M.png")
-    result = predict("7M.png")
+    result = predict("7M.png", fails=True)
     assert answers(result) == {"7M.png": "7?"} and "a letter" in result.err and result.error == 1
 
 
@@ -120,7 +120,7 @@ def test_each_bad_picture_gets_a_line_and_the_rest_are_read(predict, seven):
     for name in ("notes.txt", "report.pdf", "._7.png", "text.jpg"):
         Path("all", name).write_text("no picture")
     Image.new("L", (90, 90)).save("all/blank.png")
-    result = predict("all")
+    result = predict("all", fails=True)
     assert result.error and answers(result) == {str(Path("all/deeper/7.PNG")): "7"}
     assert re.fullmatch(r".*blank.png: .*blank.*\n.*text.jpg: .*not a picture.*\n", result.err)
 
@@ -133,7 +133,7 @@ def test_wildcards_are_expanded(predict, seven):
 
 @pytest.mark.parametrize("path, cause", [("*.gif", "does not exist"), (".", "no pictures")])
 def test_paths_are_checked_before_training(run, path, cause):
-    result = run(*flags(), "--predict", path)
+    result = run(*flags(), "--predict", path, fails=True)
     assert cause in result.error and not result.out
 
 
@@ -149,7 +149,7 @@ def test_a_picture_named_like_the_figure_is_never_overwritten(predict, seven):
     before = mine.read_bytes()
     assert answers(predict(mine, draw=True)) == answers(predict(".")) == {mine.name: "7"}
     assert mine.read_bytes() == before
-    assert list(predict("your_digits-1.png", mine).figures) == ["your_digits-2.png"]
+    assert list(predict("your_digits-1.png", mine, fails=True).figures) == ["your_digits-2.png"]
 
 
 def test_it_trains_only_when_a_flag_differs_from_the_model(run, seven):
@@ -167,12 +167,6 @@ def test_folders_of_one_name_are_different_data(run, seven, small, tmp_path):
         assert ("Epoch 1" in run(*flags(data=data, epochs=4), "--predict", "7.png").out) == trains
 
 
-def test_it_says_how_settings_differs_from_the_model(predict, model, seven):
-    save_model(model._replace(settings=model.settings._replace(epochs=12345)), "model-mnist.npz")
-    out = predict("7.png").out
-    assert "epochs 12345 -> " in out and "without --predict" in out and "Epoch" not in out
-
-
 @pytest.mark.parametrize(
     "spoil",
     [
@@ -183,14 +177,14 @@ def test_it_says_how_settings_differs_from_the_model(predict, model, seven):
 def test_a_model_that_cannot_read_digits_is_refused(predict, mnist, seven, spoil):
     model = trained(*spoil(mnist[IMAGES][:1500], mnist[LABELS][:1500]), learning_rate=0.003)
     save_model(model._replace(settings=model.settings._replace(data="mnist")), "model-mnist.npz")
-    result = predict("7.png")
+    result = predict("7.png", fails=True)
     assert re.search(r"is only [0-4]?\d\.\d0% right.*transposed.*predict\(\)", result.error)
     assert not answers(result)
 
 
 def test_a_model_is_refused_after_an_edit_that_breaks_it(predict, seven, monkeypatch):
     monkeypatch.setitem(nn.ACTIVATIONS, "relu", nn.Activation(np.cos, np.sin))
-    assert "maths has been edited" in predict("7.png").error
+    assert "maths has been edited" in predict("7.png", fails=True).error
     monkeypatch.delitem(nn.ACTIVATIONS, "relu")
     with pytest.raises(nn.Problem, match="needs relu"):
         readings.checked_reader(load_model("model-mnist.npz"))
@@ -208,7 +202,7 @@ def test_a_model_of_folders_answers_by_name(run, mnist, monkeypatch):
         assert answers(result) == {"2.jpg": "stick", "3.jpg": "ring"} and "cropping" in result.out
     assert result.figures["your_digits.png"]().axes[2].get_title().startswith("stick")
     monkeypatch.setitem(nn.ACTIVATIONS, "relu", nn.Activation(np.cos, np.sin))
-    assert "maths has been edited" in run(*words).error
+    assert "maths has been edited" in run(*words, fails=True).error
 
 
 @pytest.mark.parametrize("data", ["my.shapes", "digits.npz"])
@@ -225,7 +219,8 @@ def test_reading_needs_only_the_model(run, mnist, seven, tmp_path, monkeypatch, 
         if folder == "renamed":
             (tmp_path / "first").rename(tmp_path / folder)
         monkeypatch.chdir(tmp_path / folder)
-        result = run("--data", data, "--predict", "../7.png")
+        words = ["--model", *Path().glob("model-*")] if folder == "alone" else ["--data", data]
+        result = run(*words, "--predict", "../7.png")
         assert list(answers(result).values()) == ["7"] and "Epoch" not in result.out, folder
 
 

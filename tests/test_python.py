@@ -87,6 +87,8 @@ def test_a_table_is_standardized_and_answers_in_its_own_labels(table):
         (lambda x, y: (x,), "with labels"),
         (lambda x, y: (x, y[1:]), "299 labels"),
         (lambda x, y: (x, y, x[:, :2], y), "do not match"),
+        (lambda x, y: (x[:200], x[200:], y[:200], y[200:]), r"fit\(X_train, y_train, X_test"),
+        (lambda x, y: (x[:150], x[150:], list(y[:150]), list(y[150:])), "train_test_split"),
         (lambda x, y: (x, [1] * 300), "two or more"),
         (lambda x, y: (x, x[:, 1]), "measurements"),
         (lambda x, y: (x, [None, *y[1:]]), r"labels\[0\] .*missing"),

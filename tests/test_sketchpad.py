@@ -7,7 +7,7 @@ import sys
 import matplotlib.pyplot as plt
 import numpy as np
 import pytest
-from conftest import flags, start
+from conftest import finish, flags
 from matplotlib.backend_bases import KeyEvent, MouseEvent
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
@@ -76,9 +76,8 @@ def test_stray_clicks_and_strokes_off_the_page(figure):
 def test_no_display_is_told_before_any_training(tmp_path):
     env = {name: value for name, value in os.environ.items() if "DISPLAY" not in name}
     env["MPLBACKEND"] = "inline, which this Python lacks"  # as in a notebook's shell
-    process = start("--draw", *flags(), cwd=tmp_path, env=env)
-    out, err = process.communicate()
-    assert process.returncode and not out and "needs a display" in err and err.count("\n") == 1
+    out, err = finish("--draw", *flags(), cwd=tmp_path, env=env, fails=True)
+    assert not out and "needs a display" in err and err.count("\n") == 1
 
 
 @pytest.fixture
@@ -106,7 +105,7 @@ def test_a_broken_tk_is_named(run, editor):
         raise RuntimeError("Can't find a usable init.tcl\nin the following directories")
 
     editor(broken)
-    result = run("--draw", *flags())
+    result = run("--draw", *flags(), fails=True)
     assert "init.tcl. Install" in result.error and "display" not in result.error and not result.out
 
 
@@ -133,7 +132,7 @@ def test_it_says_what_a_question_mark_means(figure):
 def test_in_an_editor_it_takes_a_window_and_gives_the_backend_back(run, model, editor, monkeypatch):
     editor(lambda: "tk")
     monkeypatch.setattr(plt, "show", lambda block: print("It reads", drag(plt.gcf(), SEVEN)))
-    save_model(model, "model-mnist.npz")
-    out = run("--draw", "--data", "mnist").out
+    save_model(model, "mine.npz")
+    out = run("--draw", "--model", "mine.npz").out
     assert FigureCanvasAgg.required_interactive_framework is None
     assert "right on 1,000" in out and "It reads 7 (" in out and "Epoch" not in out

@@ -5,7 +5,7 @@ import re
 
 import numpy as np
 import pytest
-from conftest import copy_of_project, source_with, start
+from conftest import copy_of_project, finish, source_with
 from PIL import Image
 
 ALONE = ["predictions.png", "sample_digits.png", "training_results.png"]
@@ -19,9 +19,8 @@ def test_it_learns_and_draws(tmp_path, workshop, files):
     script = copy_of_project(tmp_path, source, workshop, name="my network.py")
     (results := tmp_path / "results").mkdir()
     env = {"PYTHONIOENCODING": "cp437", "MPLBACKEND": "inline, which this Python lacks"}
-    process = start(script=script, cwd=results, env=os.environ | env)
-    out, err = process.communicate()
-    assert process.returncode == 0 and "Traceback" not in err and "Warning" not in err
+    out, err = finish(script=script, cwd=results, env=os.environ | env)
+    assert "Traceback" not in err and "Warning" not in err
     assert float(re.search(r"Before training: validation accuracy ([\d.]+)%", out)[1]) < 25
     assert float(re.search(r"Test accuracy: ([\d.]+)%", out)[1]) > 75
     assert re.search(r"^Trained in \d+\.\d\d s$", out, re.M) and "Step" not in out
@@ -34,6 +33,5 @@ def test_it_learns_and_draws(tmp_path, workshop, files):
 @pytest.mark.parametrize("words, data", [(["--epochs", 1], "mnist"), ([], "moons")])
 def test_alone_it_says_what_needs_the_workshop(tmp_path, words, data):
     (tmp_path / "alone.py").write_text(source_with(data=data), "utf-8")
-    process = start(*words, script="alone.py", cwd=tmp_path)
-    out, err = process.communicate()
-    assert process.returncode and not out and "workshop/" in err and err.count("\n") == 1
+    out, err = finish(*words, script="alone.py", cwd=tmp_path, fails=True)
+    assert not out and "workshop/" in err and err.count("\n") == 1

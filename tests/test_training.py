@@ -121,6 +121,11 @@ def test_large_presets_learn_in_a_tiny_run(run, preset):
     assert accuracy(run(*flags(**PRESETS[preset] | tiny), "--preset", preset)) > 60
 
 
+def test_the_one_preset_of_under_1000_updates_is_not_told_to_raise_epochs(run):
+    result = run(*flags(**PRESETS["fast"]))
+    assert accuracy(result) > 97 and "Raise epochs" not in result.out
+
+
 @pytest.mark.parametrize("decay, rates", [(True, [4, 3, 2, 1]), (False, [4, 4, 4, 4])])
 def test_decay(monkeypatch, decay, rates):
     used = []
@@ -140,7 +145,7 @@ def test_warps_change_digits_but_keep_them_whole(small):
 @pytest.mark.parametrize("preset, least", [("digits", 97), ("moons", 99.5), ("spirals", 98)])
 def test_small_presets_learn(run, preset, least):
     result = run(*flags(**PRESETS[preset]))
-    assert accuracy(result) >= least
+    assert accuracy(result) >= least and "Raise epochs" not in result.out
     assert 15 <= len(epoch_lines(result)) <= 21 and "Lowest validation loss" in result.out
     assert ("decision_regions.png" in result.figures) == (preset != "digits")
 
@@ -166,7 +171,9 @@ def test_the_test_set_is_scored_only_at_the_end(run, monkeypatch, validation, na
 def test_a_run_that_blows_up_stops_and_keeps_the_earlier_model(run, tmp_path):
     run(*flags(data="digits"))
     before = (tmp_path / "model-digits.npz").read_bytes()
-    result = run(*flags(data="digits", loss="squared", learning_rate=1e6, hidden=[], epochs=50))
+    result = run(
+        *flags(data="digits", loss="squared", learning_rate=1e6, hidden=[], epochs=50), fails=True
+    )
     assert "Lower the learning rate" in result.error and "--gradcheck" in result.error
     assert not epoch_lines(result)
     assert (tmp_path / "model-digits.npz").read_bytes() == before
@@ -176,6 +183,13 @@ def test_a_run_that_blows_up_stops_and_keeps_the_earlier_model(run, tmp_path):
 def test_says_when_it_is_no_better_than_guessing(run, rate, said):
     out = run(*flags(data="digits", learning_rate=rate)).out
     assert ("guessing" in out) == ("--gradcheck" in out) == said
+
+
+@pytest.mark.parametrize("hidden, said", [([32], True), ([], False)])
+def test_weights_that_start_equal_are_blamed_alone(run, hidden, said):
+    out = run(*flags(data="digits", init_scale=0, hidden=hidden)).out
+    assert ("equal weights cannot learn" in out) == ("Raise init_scale" in out) == said
+    assert "likely causes" not in out
 
 
 @pytest.mark.parametrize("optimizer", ["momentum", "adam"])

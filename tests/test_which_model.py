@@ -1,4 +1,4 @@
-"""--predict answers with the model of today's data."""
+"""--predict answers with the model of today's data, or with the one that --model names."""
 
 import os
 import re
@@ -11,7 +11,8 @@ from conftest import flags
 from doodles import on_white, shape, shapes
 from test_own_data import in_an_empty_folder, write, write_pictures  # noqa: F401
 
-from workshop import load_model
+import neural_network as nn
+from workshop import load_model, save_model
 from workshop.command import saved_model
 
 
@@ -76,13 +77,75 @@ def test_a_copy_or_a_stray_file_is_the_same_data(ask):
 
 
 def test_other_data_under_the_same_name_is_noticed_when_the_first_is_gone(ask):
-    first = os.path.abspath("week1/train")
     os.rename("week1", "old")
-    out = ask("week2/train")
-    assert not is_trained_anew(out) and f"learned from {first}\n" in out and "new.png: " in out
     add_class("week2/train", "ring")
     add_class("week2/train", "cross")
     assert "new.png: cross (" in ask("week2/train")
+
+
+@pytest.mark.parametrize("data", ["week2/train", "train.v2"])
+def test_a_path_that_leads_nowhere_is_refused_with_the_way_out(ask, run, data):
+    result = run("--data", data, "--predict", "new.png", fails=True)
+    assert f"not {data}. " in result.error and "--model FILE" in result.error and not result.out
+
+
+@pytest.mark.parametrize(
+    "spoil, cause",
+    [
+        (lambda: write("week1/train/ring/empty.png", ""), "empty.png: it is not a picture"),
+        (lambda: add_class("week1/train", "cross", "None"), "'None', which stands for a missing"),
+    ],
+)
+def test_broken_data_gets_its_real_cause_and_a_way_to_read_meanwhile(ask, run, spoil, cause):
+    spoil()
+    result = run("--data", "week1/train", "--predict", "new.png", fails=True)
+    assert cause in result.error and "not those" not in result.out + result.error
+    advised = re.search(r"--model \S+", result.error)[0]
+    assert "new.png: " in run(*advised.split(), "--predict", "new.png").out
+
+
+def test_it_says_only_what_the_model_was_trained_with(ask, run):
+    epochs, distort = nn.Settings().epochs + 1, not nn.Settings().distort
+    run("--data", "week1/train", "--epochs", epochs, "--distort" if distort else "--no-distort")
+    reading, said, answer = run("--data", "week1/train", "--predict", "new.png").out.splitlines()
+    assert said == f"It was trained with distort={distort}, epochs={epochs}"
+    assert reading.startswith("Reading with") and answer.startswith("new.png: ")
+
+
+def test_a_flag_changes_only_its_own_setting_of_the_saved_model(ask, run):
+    run(*flags(data="week1/train", epochs=2, distort=True))
+    before = load_model("model-train.npz").settings
+    assert (
+        "epochs 2 -> 4" in run("--data", "week1/train", "--epochs", 4, "--predict", "new.png").out
+    )
+    assert load_model("model-train.npz").settings == before._replace(epochs=4)
+
+
+def test_a_model_is_chosen_by_name_and_never_trained(ask, run):
+    add_class("week1/train", "cross")
+    assert "new.png: cross (" in ask()
+    save_model(load_model("model-train.npz"), "from a friend")
+    earlier = run("--model", "earlier/model-train-1.npz", "--predict", "new.png").out
+    friends = run("--model", "from a friend", "--predict", "new.png").out
+    assert re.search("new.png: (ring|box)", earlier) and "new.png: cross (" in friends
+    assert "Epoch" not in earlier + friends
+
+
+@pytest.mark.parametrize(
+    "words, message",
+    [
+        (["--predict", "new.png", "--epochs", 3], "no setting or preset"),
+        (["--predict", "new.png", "--data", "mnist"], "no setting or preset"),
+        (["--predict", "new.png", "--preset", "best"], "no setting or preset"),
+        (["--predict", "new.png", "--gradcheck"], "only for reading"),
+        ([], "with --predict or --draw"),
+        (["--predict", "new.png"], "Cannot read gone.npz.*No such file"),
+    ],
+)
+def test_what_does_not_go_with_a_named_model_is_refused(run, words, message):
+    shape("cross", 0.6).save("new.png")
+    result = run("--model", "gone.npz", *words, fails=True)
+    assert re.search(message, result.error) and not result.out
 
 
 def test_a_file_with_the_same_name_and_test_part_is_other_data(run):
@@ -102,6 +165,6 @@ def test_a_model_of_release_4_learns_anew_once_if_its_folders_are_there(run):
     add_class("shapes", "cross")
     on_white("ring", 0.15, centre=(0.2, 0.8)).save("new.png")
     first, second = (run("--data", "shapes", "--predict", "new.png").out for _ in range(2))
-    assert "Training anew, once" in first and "Cropped each" in first and "Epoch" not in second
+    assert "from a release that" in first and "Cropped each" in first and "Epoch" not in second
     assert "new.png: ring (" in first and "new.png: ring (" in second
     assert load_model("model-shapes.npz").settings.epochs == 10

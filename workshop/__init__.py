@@ -26,6 +26,8 @@ def launch(script_globals: dict[str, Any], settings: Any) -> Any:
     The script's names become the module `neural_network`, so the workshop sees its latest edits,
     whatever its file is called. A command that trains nothing exits here, as it has no Run.
     """
+    if sys.flags.inspect:  # under python -i, an exit would show as a traceback
+        sys.excepthook = report_quietly
     earlier_imports = forget_imports()
     script = ModuleType("neural_network")
     vars(script).update(script_globals)
@@ -38,6 +40,14 @@ def launch(script_globals: dict[str, Any], settings: Any) -> Any:
     if run is None:
         sys.exit()
     return run
+
+
+def report_quietly(kind: type[BaseException], error: BaseException, traceback: Any) -> None:
+    """Show only an exit's message, if it has one, and any other error as Python does."""
+    if not isinstance(error, SystemExit):
+        sys.__excepthook__(kind, error, traceback)
+    elif isinstance(error.code, str):
+        print(error.code, file=sys.stderr)
 
 
 def forget_imports() -> dict[str, ModuleType]:

@@ -113,7 +113,7 @@ def check_values(values: dict[str, Any]) -> None:
     require(["init_scale"], f"None or {amount}", lambda scale: scale is None or is_amount(scale))
     require(["learning_rate"], "a finite number above 0", lambda rate: is_amount(rate) and rate > 0)
     require(["normalize", "distort", "decay"], "True or False", lambda on: on in (True, False))
-    require(["crop"], "True, False or None", lambda crop: crop is None or type(crop) is bool)
+    require(["crop"], "True, False or None", lambda crop: crop in (True, False, None))
     require_entry("activation", nn.ACTIVATIONS)
     require_entry("loss", nn.LOSSES)
     require_entry("optimizer", nn.OPTIMIZERS)

@@ -7,7 +7,15 @@ from importlib import import_module
 from types import ModuleType
 
 import pytest
-from conftest import PROJECT, SCRIPT, SHIPPED, TEST_IMAGES, copy_of_project, read_mnist_once, start
+from conftest import (
+    PROJECT,
+    SCRIPT,
+    SHIPPED,
+    TEST_IMAGES,
+    copy_of_project,
+    finish,
+    read_mnist_once,
+)
 from PIL import Image
 
 PAGE = (PROJECT / "docs/exercises.md").read_text("utf-8")
@@ -333,12 +341,12 @@ def verdict_on(tmp_path, monkeypatch):
     sys.modules.update(earlier)
 
 
-def mark(folder, source, *words):
+def mark(folder, source, *words, fails=False):
     """The page's own command."""
     copy_of_project(folder, source)
     shutil.copytree(PROJECT / "tests", folder / "tests", dirs_exist_ok=True)
     shutil.copy(PROJECT / "pyproject.toml", folder)
-    return start("pytest", "tests/exercises", *words, script="-Bm", cwd=folder).communicate()[0]
+    return finish("pytest", "tests/exercises", *words, script="-Bm", cwd=folder, fails=fails)[0]
 
 
 @pytest.mark.parametrize("marker", EXERCISE_OF)
@@ -351,7 +359,7 @@ def test_all_ten_solutions_pass_in_one_script(tmp_path):
 
 
 def test_an_exercise_that_is_not_begun_is_told_so(tmp_path):
-    out = mark(tmp_path, with_backward(SCRIPT.read_text("utf-8"), ""), "-rN")
+    out = mark(tmp_path, with_backward(SCRIPT.read_text("utf-8"), ""), "-rN", fails=True)
     assert "10 failed in" in out and out.count(" yet.") == 9 and "returned nothing" in out
     assert "Error" not in out
 
@@ -359,7 +367,7 @@ def test_an_exercise_that_is_not_begun_is_told_so(tmp_path):
 def test_a_crash_in_main_names_its_line_and_has_no_traceback(tmp_path):
     source = solution_with("patience", {"after epoch {epoch}": "after epoch {epohc}"})
     line = source[: source.index("epohc")].count("\n") + 1
-    out = mark(tmp_path, source, "-k", "patience")
+    out = mark(tmp_path, source, "-k", "patience", fails=True)
     assert f'fails at line {line}, in train: print(f"Stopped early' in out
     assert "name 'epohc' is not defined" in out
     assert "marking.py" not in out and "During handling" not in out and "Captured" not in out
@@ -395,7 +403,7 @@ def test_a_new_kind_of_layer_is_checked_saved_and_used(tmp_path, mnist, title, f
     Image.fromarray(mnist[TEST_IMAGES][0]).save(tmp_path / "7.png")
     quick = [flag, "--train-size=5000", "--batch-size=32", "--learning-rate=0.2"]
     runs = [[flag, "--gradcheck"], quick, ["--predict", "7.png"]]
-    checked, trained, read = (start(*w, script=script, cwd=tmp_path).communicate()[0] for w in runs)
+    checked, trained, read = (finish(*w, script=script, cwd=tmp_path)[0] for w in runs)
     assert "are right" in checked and ("layer 0 gains" in checked) == ("norm" in flag)
     assert "Saved weights.png" in trained and "Skipped" not in trained
     assert "7.png: 7 (" in read and "Epoch" not in read
@@ -407,9 +415,7 @@ def test_solution(tmp_path, title):
     assert solved(source, exercise) != source
     script, output = copy_of_project(tmp_path, solved(source, exercise)), ""
     for command in re.findall(r"^    python neural_network.py (.*)", exercise, re.M):
-        process = start(*command.split(), script=script, cwd=tmp_path)
-        out, err = process.communicate()
-        assert process.returncode == 0, err
+        out, _ = finish(*command.split(), script=script, cwd=tmp_path)
         output += out
     promise = re.search(r"^Expect `(.*?)`(?:.*about ([\d.]+)%)?", exercise, re.M)
     assert promise[1] in output
@@ -418,7 +424,26 @@ def test_solution(tmp_path, title):
         assert float(accuracy) == pytest.approx(float(promise[2]), abs=1.5)
 
 
+@pytest.mark.parametrize(
+    "marker, edits",
+    [
+        ("l1", {SIGN: "network[i].weights"}),
+        ("layer_norm", {" - through_spread) / spread": ") / spread"}),
+        (
+            "convolution",
+            {
+                "error.reshape(len(trace.inputs[i]), -1)": "error.reshape(len(trace.inputs[i]), -1, order='F')"
+            },
+        ),
+    ],
+)
+def test_an_exercises_own_gradcheck_command_finds_a_wrong_backward(tmp_path, marker, edits):
+    (command,) = re.findall(r"neural_network.py (--gradcheck.*)", EXERCISE_OF[marker])
+    script = copy_of_project(tmp_path, solution_with(marker, edits))
+    assert "Wrong gradient" in finish(*command.split(), script=script, fails=True)[1]
+
+
 def test_an_empty_backward_is_told_what_to_return(tmp_path):
     script = copy_of_project(tmp_path, with_backward(SCRIPT.read_text("utf-8"), ""))
-    error = start("--gradcheck", script=script).communicate()[1]
+    error = finish("--gradcheck", script=script, fails=True)[1]
     assert "one example" in error and "returned nothing" in error and "Traceback" not in error

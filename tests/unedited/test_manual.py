@@ -5,8 +5,10 @@ import re
 
 import numpy as np
 import pytest
-from conftest import BASE, SCRIPT, TEST_IMAGES, settings
+from conftest import BASE, SCRIPT, TEST_IMAGES, copy_of_project, finish, settings, source_with
+from doodles import doodle, snapshot
 from PIL import Image
+from test_own_data import write_pictures
 from test_training import CHANGES
 
 import neural_network as nn
@@ -74,10 +76,39 @@ def test_the_references_programs_run(tmp_path, monkeypatch, mnist):
     monkeypatch.chdir(tmp_path)
     Image.fromarray(mnist[TEST_IMAGES][0]).save("photo.jpg")
     names = {}
-    for program in programs("reference.md"):
+    _, *others = programs("reference.md")
+    for program in others:
         exec(program, names)
     assert names["text"] == "7" and names["accuracy"] > 0.97
     assert names["answers"].tolist() == [0, 1, 1, 0]
+
+
+def test_the_references_sweep_runs_after_the_last_lines(tmp_path):
+    program, *_ = programs("reference.md")
+    source = source_with(train_size=2000, test_size=500) + program
+    out, _ = finish(script=copy_of_project(tmp_path, source, workshop=False), cwd=tmp_path)
+    assert re.search(r"^It reads 7, and the truth is 7$", out, re.M)
+    accuracies = dict(re.findall(r"^normalize=(\w+): ([\d.]+)%$", out, re.M))
+    assert float(accuracies["True"]) > 80 > 30 > float(accuracies["False"])
+
+
+def test_the_script_says_where_settings_act_and_why_the_indent_matters():
+    source = SCRIPT.read_text("utf-8")
+    assert "act in load_mnist()" in source.partition("# ==== 6")[2].partition("class Run")[0]
+    assert "NameError" in source.partition("run = start(Settings())")[2]
+
+
+def test_the_first_small_set_trains_and_reads_as_the_page_says(run):
+    rng = np.random.default_rng(0)
+    for part, count in (("train", 30), ("test", 10)):
+        for name in ("house", "wave", "flag"):
+            images = [np.asarray(doodle(name, rng)) for _ in range(count)]
+            write_pictures(f"shapes/{part}", images, [name] * count)
+    snapshot("flag", rng).save("new.png")
+    train, read, _ = re.findall(r"(?m)^python neural_network.py (.*)", page("your-data.md"))
+    assert "Test accuracy: 100.00% (30 of 30)" in run(*train.split()).out
+    out = run(*read.split()).out
+    assert "new.png: flag (" in out and "Epoch" not in out
 
 
 def test_the_lesson_has_the_fields_words():

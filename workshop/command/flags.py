@@ -2,11 +2,13 @@
 
 import argparse
 import ast
+import os
 import re
 import sys
+from pathlib import Path
 from typing import Any
 
-from neural_network import Settings
+from neural_network import Problem, Settings
 from workshop.disk.script_text import setting_hints
 from workshop.settings import PRESETS, require_types
 
@@ -22,6 +24,7 @@ def read_flags() -> argparse.Namespace:
     add("--gradcheck", action="store_true", help="check the maths, rung by rung, and exit")
     add("--predict", nargs="+", default=[], metavar="PATH", help="read pictures or folders of them")
     add("--draw", action="store_true", help="draw digits with the mouse, and have them read")
+    add("--model", metavar="FILE", help="read with this saved model, and never train")
     add("--out", default=".", metavar="FOLDER", help="where results go (default: here)")
     add("--mirror", metavar="URL", help="download MNIST from here instead")
     add("--show", action="store_true", help="also open the figures in windows")
@@ -34,7 +37,21 @@ def read_flags() -> argparse.Namespace:
     if "hidden" in options:  # 128 64, or [128, 64] as in the script
         sizes = re.findall(r"[^\[\], ]+", " ".join(options.hidden))
         options.hidden = [python_value(size) for size in sizes]
+    options.out = Path(os.path.expanduser(options.out))
+    if options.model is not None:
+        check_beside_model(options)
     return options
+
+
+def setting_flags(options: argparse.Namespace) -> dict[str, Any]:
+    return {name: value for name, value in vars(options).items() if name in Settings._fields}
+
+
+def check_beside_model(options: argparse.Namespace) -> None:
+    if options.preset or setting_flags(options):
+        raise Problem("--model reads with that file as it is. Give it no setting or preset.")
+    if options.gradcheck or not (options.predict or options.draw):
+        raise Problem("--model is only for reading pictures. Give it with --predict or --draw.")
 
 
 def add_setting_flags(parser: argparse.ArgumentParser) -> None:

@@ -11,12 +11,13 @@ import numpy as np
 
 import neural_network as nn
 from neural_network import Problem, Run, Settings
-from workshop.command.flags import read_flags
-from workshop.command.saved_model import model_or_settings, model_path
+from workshop.command.flags import read_flags, setting_flags
+from workshop.command.saved_model import model_path, saved_or_new_model
 from workshop.command.train import train_and_save
 from workshop.disk.figures import FigureSaver
 from workshop.gradcheck.ladder import check_gradients
-from workshop.settings import choose_settings, explain_preset
+from workshop.model.storage import load_model
+from workshop.settings import choose_settings, differences, explain_preset
 
 # These load only when they are used: scipy is slow to load, and training can do without it.
 lazy from workshop.command.draw import draw, window_backend
@@ -62,7 +63,7 @@ def run_command(script_settings: Settings) -> Run | None:
 
 def check_train_or_read(options: Namespace, script_settings: Settings) -> Run | None:
     """Do what the flags ask for, and return the run if there was one."""
-    flags = {name: value for name, value in vars(options).items() if name in Settings._fields}
+    flags = setting_flags(options)
     settings = choose_settings(script_settings, options.preset, flags)
     if options.mirror:
         nn.MIRRORS[:] = [options.mirror.rstrip("/")]  # in place, so that the script sees it
@@ -70,8 +71,8 @@ def check_train_or_read(options: Namespace, script_settings: Settings) -> Run | 
         explain_preset(options.preset, flags)
         check_gradients(settings)
         return None
-    path = model_path(options, settings)
-    figures = FigureSaver(path.parent, options.show)
+    path = model_path(options, settings) if options.model is None else Path(options.model)
+    figures = FigureSaver(options.out, options.show)
     if options.predict or options.draw:
         return predict_and_draw(settings, options, path, figures)
     run, _ = train_and_save(settings, options, path, figures)
@@ -90,13 +91,13 @@ def predict_and_draw(
             pass  # if no window can open, this says so now, and not after the training
 
     run = None
-    found = model_or_settings(path, settings, options)
-    if isinstance(found, Settings):
-        run, model = train_and_save(found, options, path, figures)
+    if options.model is None:
+        run, model = saved_or_new_model(settings, options, path, figures)
     else:
-        model = found
+        model = load_model(path)
     reader = checked_reader(model, str(path))
     print(f"Reading with {path}{reader.remark}")
+    print_own_settings(model.settings, settings)
     all_read = read_pictures(pictures, reader, figures)
     if options.draw:
         draw(reader)
@@ -104,3 +105,9 @@ def predict_and_draw(
     if not all_read:
         sys.exit(1)
     return run
+
+
+def print_own_settings(of_model: Settings, in_force: Settings) -> None:
+    own = [f"{name}={getattr(of_model, name)}" for name in differences(of_model, in_force)]
+    if own:
+        print(f"It was trained with {', '.join(own)}")

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 import neural_network as nn
-from neural_network import Problem, Run, Settings
+from neural_network import Data, Problem, Run, Settings
 from workshop.command.run_plots import (
     plot_mistakes,
     plot_regions,
@@ -14,7 +14,7 @@ from workshop.command.run_plots import (
     plot_with_footnote,
     plot_with_previous,
 )
-from workshop.datasets import load_data
+from workshop.datasets import Origin, load_data
 from workshop.disk.figures import FigureSaver
 from workshop.disk.saving import require_writable
 from workshop.model.comparison import compare
@@ -29,13 +29,17 @@ FIGURES_OF_IMAGES = ("sample_digits.png", "predictions.png")  # points have no i
 
 
 def train_and_save(
-    settings: Settings, options: Namespace, path: Path, figures: FigureSaver
+    settings: Settings,
+    options: Namespace,
+    path: Path,
+    figures: FigureSaver,
+    loaded: tuple[Data, Origin] | None = None,
 ) -> tuple[Run, Model]:
     require_writable(path.parent)
     if path.exists():
         require_writable(path.parent / EARLIER)
     explain_preset(options.preset, vars(options))
-    data, origin = load_data(settings)
+    data, origin = loaded or load_data(settings)
     if options.predict or options.draw:
         check_shape(data.shape, data.names, origin.from_folders)
     run, model = train_model(settings, options.preset, data, origin)

@@ -14,7 +14,7 @@ from workshop.datasets.arrays import cropped_stack
 from workshop.datasets.blanks import without_stray_blanks
 from workshop.datasets.dataset import Dataset
 from workshop.datasets.handwriting import load_handwriting
-from workshop.datasets.holding_out import FEWEST_TO_SPLIT, with_test_part
+from workshop.datasets.holding_out import FEWEST_TO_SPLIT, with_test_part, with_unseen_validation
 from workshop.datasets.points import make_point_cloud
 from workshop.datasets.search import read_path
 from workshop.datasets.stamp import files_stamp
@@ -64,6 +64,7 @@ def load_data(settings: Settings, arrays: Dataset | None = None) -> tuple[Data, 
         raise Problem(f"distort and crop need images, and {settings.data} has none. Turn them off.")
     if is_own and not is_table:
         print(CROPPED if is_cropped else NOT_CROPPED)
+        data = with_unseen_validation(data)
     if settings.normalize and is_table:
         data = data._replace(scaling=table_scaling(data))
     elif settings.normalize and is_own:
@@ -107,8 +108,7 @@ def read_dataset(settings: Settings, arrays: Dataset | None = None) -> Dataset:
     if settings.data in POINT_CLOUDS:
         return make_point_cloud(settings)
     dataset = arrays or read_path(path_of(settings.data), settings.crop)
-    are_images = dataset.training.inputs.ndim == 3
-    if settings.crop and are_images and not dataset.is_cropped:
+    if settings.crop and dataset.has_images and not dataset.is_cropped:
         training = Examples(cropped_stack(dataset.training.inputs), dataset.training.labels)
         test = Examples(cropped_stack(dataset.test.inputs), dataset.test.labels)
         dataset = dataset._replace(training=training, test=test, is_cropped=True)
@@ -124,7 +124,8 @@ def path_of(data: str) -> Path:
         return DIGITS_FOLDER
     path = os.path.expanduser(data)
     if not os.path.exists(path):
-        raise Problem(f"data must be {', '.join(BUILT_IN)} or a path that exists, not {path}.")
+        fault = f"data must be {', '.join(BUILT_IN)} or a path that exists, not {path}"
+        raise Problem(f"{fault}. To read with a model whose data is gone, give --model FILE.")
     return Path(path)
 
 

@@ -18,6 +18,10 @@ MNIST_PIXELS = 784
 USUAL_WHITES = (1, 16, 255)  # images are mostly kept on a scale that ends at one of these
 SOURCE = "the arrays"  # what messages call the data that fit() was given
 TRANSPOSE_ADVICE = "The examples seem to be columns. Make them rows: np.moveaxis(inputs, -1, 0)."
+ORDER_ADVICE = (
+    "The arrays are in the order of train_test_split(), with the test inputs second. "
+    "Give them as fit(X_train, y_train, X_test, y_test)."
+)
 
 
 def picture_side(pixels: int) -> int | None:
@@ -120,7 +124,12 @@ def as_label_column(labels: Any, name: str) -> Array:
         column = np.array(np.asarray(labels).tolist())  # from Python's objects to numbers or text
     except ValueError as error:
         raise Problem(f"{name} must hold one label for each example, and is ragged.") from error
-    if column.dtype.kind not in "buif":  # boolean, unsigned, integer or float
+    if column.dtype.kind == "S":  # bytes
+        try:
+            column = np.strings.decode(column, "utf-8")
+        except UnicodeError as error:
+            raise Problem(f"{name} holds bytes that are not UTF-8. Save it as text.") from error
+    elif column.dtype.kind not in "buif":  # boolean, unsigned, integer or float
         column = column.astype(str)
     elif is_one_hot(column):
         column = column.argmax(axis=1)
@@ -169,6 +178,11 @@ def from_python(inputs: Any, labels: Any, test_inputs: Any, test_labels: Any) ->
     values = as_numbers(inputs, "inputs")
     if values.ndim < 2 or not values.size:
         raise Problem(f"inputs must have a row or an image for each example, not {values.shape}.")
+    example_shape = values.shape[1:]
+    if test_inputs is not None and shape_of(test_inputs)[1:] != example_shape:
+        are_labels_inputs = shape_of(labels)[1:] == example_shape
+        if are_labels_inputs:
+            raise Problem(ORDER_ADVICE)
     width = values.shape[1]
     columns = tuple(column_names(inputs))
     if columns and len(columns) < width:
@@ -199,10 +213,15 @@ def as_part(source: str, arrays: dict[str, Any], are_images: bool) -> Part:
     return Part(source, inputs, labels, lambda i: f"{labels_name}[{i}]")
 
 
+def shape_of(given: Any) -> tuple[int, ...]:
+    """Return it even if the rows differ in length, which is for a later check to say."""
+    return getattr(given, "shape", None) or np.asarray(given, object).shape
+
+
 def are_in_columns(inputs: Array, labels: Any) -> bool:
     """Whether there is a label for each column of the inputs, and not for each row."""
     if inputs.ndim < 2:
         return False
     rows, *_, columns = inputs.shape
-    label_shape = np.asarray(labels, object).shape
+    label_shape = shape_of(labels)
     return columns in label_shape and rows not in label_shape

@@ -33,6 +33,10 @@ class Dataset(NamedTuple):
     is_cropped: bool = False
     columns: tuple[str, ...] = ()  # the features' names, if they have any
 
+    @property
+    def has_images(self) -> bool:  # as opposed to the rows of a table
+        return self.training.inputs.ndim == 3
+
 
 def unusable(source: object, fault: str) -> Problem:
     return Problem(f"Cannot use {source}: {fault}")

@@ -1,4 +1,4 @@
-"""EMNIST, in any form, stores its pictures transposed and its letters as numbers."""
+"""EMNIST stores its pictures transposed and its letters as numbers."""
 
 import re
 from pathlib import Path
@@ -23,7 +23,9 @@ def undo_emnist_quirks(path: Path, dataset: Dataset) -> Dataset:
     mapping = mapping_file(path)
     if not mapping:
         return dataset
-    dataset = dataset._replace(training=upright(dataset.training), test=upright(dataset.test))
+    if path.suffix.lower() != ".npz":  # EMNIST is not published as one, so that is home-made
+        print(f"Turned the pictures upright, as {path.name} is named like EMNIST's files.")
+        dataset = dataset._replace(training=upright(dataset.training), test=upright(dataset.test))
     if not mapping.is_file():
         print(f"The classes keep EMNIST's numbers. For its letters, put {mapping.name} beside it.")
         return dataset

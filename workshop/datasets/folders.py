@@ -1,9 +1,10 @@
 """A folder of pictures for each class."""
 
 import re
+import unicodedata
 from collections import Counter
 from itertools import chain
-from pathlib import Path
+from pathlib import Path, PurePath
 
 import numpy as np
 from PIL import Image, ImageStat
@@ -83,9 +84,10 @@ def as_part(folder: Path, paths: list[Path], images: Array) -> Part:
     return Part(str(folder), images, labels, lambda i: f"the name of {paths[i].parent}")
 
 
-def natural_order(path: Path) -> list[int | str]:
+def natural_order(path: PurePath) -> list[int | str]:
     """Return a key to sort by, under which 2.png comes before 10.png."""
-    pieces = re.split(r"(\d+)", str(path))  # text, number, text, and so on
+    text = unicodedata.normalize("NFC", path.as_posix())  # as it is spelt on every system
+    pieces = re.split(r"(\d+)", text)  # text, number, text, and so on
     return [int(piece) if piece.isdecimal() else piece for piece in pieces]
 
 

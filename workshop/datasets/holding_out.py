@@ -1,32 +1,76 @@
-"""Gives data that has no test part one."""
+"""Sees to it that the examples that score a network are not among those that it learns from."""
+
+import zlib
 
 import numpy as np
 
 import neural_network as nn
-from neural_network import Examples
+from neural_network import Array, Data, Examples
 from workshop.datasets.dataset import Dataset
 
 FEWEST_TO_SPLIT = 20  # of fewer training examples than this, none can be spared for scoring
+LOTS = 601  # each image draws one of this many lots. A prime number spreads them evenly
+FIRST_TEST_LOT = 501  # the last sixth of the lots go to the test part; a blank image draws 0
 
 
 def with_test_part(dataset: Dataset) -> Dataset:
     """Return it with a test part. That is the training part itself, if none can be spared."""
     training = dataset.training
     test = dataset.test
+    if dataset.has_images:  # in a table, equal rows are normal
+        test = without_copies(test, training, part="test")
     if not test.labels.size and training.labels.size * 5 / 6 >= FEWEST_TO_SPLIT:
-        training, test = hold_out_a_sixth(training)
+        is_test = choose_a_sixth(dataset)
+        test = nn.select(training, is_test)
+        training = nn.select(training, ~is_test)
+        print(f"There is no test part, so about a sixth is held out: {test.labels.size} examples")
     training = shuffled_if_sorted(training)
     test = shuffled_if_sorted(test) if test.labels.size else training
     return dataset._replace(training=training, test=test)
 
 
-def hold_out_a_sixth(examples: Examples) -> tuple[Examples, Examples]:
-    """Return a training part and a test part."""
-    count = examples.labels.size
-    sixth = round(count / 6)
-    print(f"There is no test part, so a fixed random sixth is held out: {sixth} examples")
-    is_test = np.random.default_rng(1).permutation(count) < sixth
-    return nn.select(examples, ~is_test), nn.select(examples, is_test)
+def choose_a_sixth(dataset: Dataset) -> Array:
+    """Return True for each training example that is to be a test example instead."""
+    inputs, labels = dataset.training
+    if not dataset.has_images:
+        return np.random.default_rng(1).permutation(labels.size) < round(labels.size / 6)
+    is_test = np.array([lot_of(image) >= FIRST_TEST_LOT for image in inputs])
+    return is_test & np.isin(labels, labels[~is_test])  # no class may lose all of its images
+
+
+def lot_of(image: Array) -> int:
+    """Return a number that the image alone decides, so that copies and old images keep their part.
+
+    It goes by where the shades rise and fall, and so is the same on any scale and for a negative.
+    """
+    pixels = image.ravel()
+    before = pixels[:-1]
+    after = pixels[1:]
+    rises = zlib.crc32(after > before)
+    falls = zlib.crc32(after < before)
+    return abs(rises - falls) % LOTS
+
+
+def with_unseen_validation(data: Data) -> Data:
+    """Return it without the validation images that are also trained on, if that leaves any."""
+    if data.validation is data.training:
+        return data
+    unseen = without_copies(data.validation, data.training, part="validation")
+    if unseen.labels.size:
+        return data._replace(validation=unseen)
+    if data.validation.labels.size:
+        print("That leaves none, so the validation score is on the training examples.")
+        return data._replace(validation=data.training)
+    return data
+
+
+def without_copies(examples: Examples, training: Examples, part: str) -> Examples:
+    trained_on = {hash(image.tobytes()) for image in training.inputs}  # a hash saves memory
+    is_copy = np.array([hash(image.tobytes()) in trained_on for image in examples.inputs], bool)
+    if is_copy.any():
+        copies = f"{is_copy.sum()} of the {is_copy.size} {part} images"
+        print(f"Left out {copies}, as they are also among the training images.")
+    return nn.select(examples, ~is_copy)
 
 
 def shuffled_if_sorted(examples: Examples) -> Examples:

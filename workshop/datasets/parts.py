@@ -1,7 +1,7 @@
 """Tells the training, test and validation parts by name, for files, folders and arrays alike."""
 
 import re
-from itertools import takewhile
+from itertools import product, takewhile
 from pathlib import Path
 
 from neural_network import Problem
@@ -9,7 +9,9 @@ from neural_network import Problem
 TRAINING = "training"
 TEST = "test"
 VALIDATION = "validation"
-PART_WORDS = {TRAINING: "train.*", TEST: "test.*|t10k", VALIDATION: "val|valset|valid.*"}
+# The word for each part. A whole one counts first, so that trains_test is a test part.
+WHOLE_WORDS = {TRAINING: "train(ing)?", TEST: "test(ing)?|t10k", VALIDATION: "val(id(ation)?)?"}
+WORD_STARTS = {TRAINING: "train.+", TEST: "test.+", VALIDATION: "valset|valid.+"}
 # Words end at any sign or digit, and before a capital, as in seg_train, train1 and trainingSet.
 WORD = re.compile(r"[tT]10[kK]|[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
@@ -20,8 +22,8 @@ def words_in(name: str) -> list[str]:
 
 def part_named(name: str) -> str | None:
     """Return the part that a word of this name stands for, if any does."""
-    for word in words_in(name):
-        for part, pattern in PART_WORDS.items():
+    for patterns, word in product((WHOLE_WORDS, WORD_STARTS), words_in(name)):
+        for part, pattern in patterns.items():
             if re.fullmatch(pattern, word):
                 return part
     return None

@@ -13,12 +13,13 @@ from workshop.datasets.emnist import mapping_file, undo_emnist_quirks
 from workshop.datasets.folders import class_folders, read_folders
 from workshop.datasets.idx import idx_name, idx_set_of, read_idx_set
 from workshop.datasets.npz import PICKLE, holds_examples, read_npz
-from workshop.datasets.parts import TEST, TRAINING, choose_parts, part_of, two_data_sets
+from workshop.datasets.parts import TEST, TRAINING, choose_parts, part_named, part_of, two_data_sets
 from workshop.disk.listing import files_under, is_picture
 
 FORMS = "--data reads CSV, .npz and IDX files, or a folder of pictures for each class."
 TABLE_SUFFIXES = (".csv", ".tsv")
 PICKLE_SUFFIXES = (".pkl", ".pickle")
+FEWEST_PICTURES = 4  # fewer than this, beside a data file, only illustrate it
 PACKED_SUFFIXES = (".zip", ".tar", ".tgz", ".7z")
 
 
@@ -93,9 +94,24 @@ def read_folder(folder: Path, crop: bool | None) -> Dataset:
         return undo_emnist_quirks(folder / chosen[0], assemble(*parts))
     if npz_files:
         return read_path(npz_files[0])
+    if len(classes) < 2:
+        check_for_misplaced_classes(folder, pictures, csv_files)
     if classes:
         return read_folders(folder, pictures, crop)
     return read_likeliest_file(folder, files)
+
+
+def check_for_misplaced_classes(folder: Path, pictures: list[Path], csv_files: list[Path]) -> None:
+    """Refuse pictures whose classes are told in some other way than by their folders' names."""
+    if len(pictures) < FEWEST_PICTURES:
+        return
+    if csv_files:
+        fault = f"--data takes pictures' labels from their folders, and not from {csv_files[0]}"
+        raise unusable(folder, f"{fault}. Move each picture into a folder named for its class.")
+    home = pictures[0].parent
+    if home != folder and part_named(home.name):
+        fault = f"its pictures are in folders such as {home}, which name a part and not a class"
+        raise unusable(folder, f"{fault}. Put the class inside the part, as in train/ring/1.png.")
 
 
 def find_tables(folder: Path, paths: list[Path]) -> dict[Path, Layout]:

@@ -72,7 +72,8 @@ def box_around(ink: Array) -> Array:
     """Return the part of the picture that holds the ink, apart from far specks."""
     y, x = np.nonzero(ink > FAINTEST_INK)
     points = x + 1j * y  # as complex numbers, so that abs(a - b) is their distance
-    is_near = abs(points - points.mean()) <= SPECK_DISTANCE * points.std()
+    distances = abs(points - points.mean())
+    is_near = distances <= SPECK_DISTANCE * points.std()
     rows = y[is_near]
     columns = x[is_near]
     ink = ink[rows.min() : rows.max() + 1]

@@ -1,7 +1,6 @@
 """Tells a set of drawings, which have ink on paper, from one of photographs."""
 
 from collections.abc import Iterable
-from typing import Any
 
 import numpy as np
 from PIL import Image, ImageChops, ImageFilter
@@ -30,9 +29,12 @@ def sample_of[Item](items: list[Item]) -> list[Item]:
 
 
 def are_drawings(pictures: Iterable[Image.Image]) -> bool:
-    votes: list[Any] = [has_paper(picture) and find_ink(picture).any() for picture in pictures]
-    drawn_share: float = np.mean(votes)
+    drawn_share: float = np.mean([is_drawing(picture) for picture in pictures])
     return drawn_share >= MIN_DRAWN_SHARE
+
+
+def is_drawing(picture: Image.Image) -> bool:
+    return has_paper(picture) and bool(find_ink(picture).any())
 
 
 def has_paper(picture: Image.Image) -> bool:

@@ -16,7 +16,8 @@ from workshop.settings import BUILT_IN, PRESETS
 BATCH_SIZES = (1, 16, 128)
 RATES = {"sgd": (0.02, 0.2, 0.5), "momentum": (0.02, 0.4, 2), "adam": (0.001, 0.005, 0.01)}
 RATE_MARGIN = 4.5  # a rate this many times too high or too low costs whole points of accuracy
-FEW_STEPS = 100  # a run with fewer updates than this has hardly begun to learn
+FEW_STEPS = 1000  # a run with fewer updates than this may not have finished learning
+WELL_LEARNED = 0.95  # a network that gets this share of its training examples right needs no advice
 GUESSING_MARGIN = 0.05  # an accuracy must beat guessing by this share, to count as learning
 TESTED_ON_TRAINING = "The test was on the training examples, so it says nothing about new ones."
 
@@ -73,7 +74,11 @@ def warn_if_poor(run: Run, model: Model) -> None:
         print(TESTED_ON_TRAINING)
     steps_per_epoch = math.ceil(run.data.training.labels.size / run.settings.batch_size)
     steps = run.settings.epochs * steps_per_epoch
-    if steps < FEW_STEPS:
+    has_more_to_learn = run.curves[-1, nn.TRAINING_ACCURACY] < WELL_LEARNED
+    if has_more_to_learn and run.settings.init_scale == 0 and run.settings.hidden:
+        print("With init_scale 0 all the weights start equal, and equal weights cannot learn to")
+        print("differ. Raise init_scale, or set it to None.")
+    elif has_more_to_learn and steps < FEW_STEPS:
         print(f"The weights were updated only {steps} times, which is seldom enough. Raise epochs.")
     elif is_guessing(run):
         print("That is no better than guessing. The likely causes are inputs that do not show the")
