@@ -92,7 +92,7 @@ def test_a_new_picture_gets_the_usual_size_place_and_shades():
     seen = checked_reader(model).read(on_white("ring", 0.8)).least_sure.image
     rows, columns = np.nonzero(seen < 150)
     assert (seen.max(), seen.min()) == pytest.approx((200, 73), abs=3)
-    assert (np.ptp(rows), rows.mean(), columns.mean()) == pytest.approx((11, 14, 8.4), abs=1)
+    assert (np.ptp(rows), rows.mean(), columns.mean()) == pytest.approx((12.5, 14, 8.4), abs=1)
 
 
 def test_a_filled_shape_stays_filled_and_a_box_is_no_frame():

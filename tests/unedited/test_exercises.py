@@ -431,9 +431,7 @@ def test_solution(tmp_path, title):
         ("layer_norm", {" - through_spread) / spread": ") / spread"}),
         (
             "convolution",
-            {
-                "error.reshape(len(trace.inputs[i]), -1)": "error.reshape(len(trace.inputs[i]), -1, order='F')"
-            },
+            {"inputs[i]), -1)": "inputs[i]), -1, order='F')"},
         ),
     ],
 )
