@@ -94,7 +94,9 @@ def test_ink_fits_20_pixels_in_its_true_proportions_and_its_mass_is_centred():
     assert centre == pytest.approx([14, 14], abs=0.5)
 
 
-@pytest.mark.parametrize("kind", sorted(set(KINDS) - {"cloth", "specks", "small sheet on a desk"}))
+@pytest.mark.parametrize(
+    "kind", sorted(set(KINDS) - {"cloth", "frame", "specks", "small sheet on a desk"})
+)
 def test_any_paper_and_pen_give_much_the_same_image(mnist, kind):
     digit = mnist[IMAGES][1]
     assert np.corrcoef(cropped(KINDS[kind](digit)).ravel(), digit.ravel())[0, 1] > 0.7
@@ -111,7 +113,43 @@ def test_what_is_far_from_the_drawing_is_left_out(box):
     picture = on_white("ring", 0.3)
     clean = cropped(picture)
     ImageDraw.Draw(picture).rectangle(box, 30)
-    assert np.array_equal(cropped(picture), clean)
+    assert likeness(cropped(picture), clean) > 0.95
+
+
+def likeness(image, other):
+    """Their correlation. A centre of mass between two pixels may round either way."""
+    shifts = [(down, across) for down in (-1, 0, 1) for across in (-1, 0, 1)]
+    return max(np.corrcoef(np.roll(image, by, (0, 1)).flat, other.flat)[0, 1] for by in shifts)
+
+
+def grainy(shades):
+    return Image.fromarray(np.uint8(np.random.default_rng(0).normal(shades, 2).clip(0, 255)))
+
+
+ROWS, COLUMNS = np.indices((400, 400))
+RULING = ROWS % 40 < 2
+SURROUNDINGS = {
+    "scanned ruling": lambda page: page - 70 * (page > 99) * RULING,
+    "scanned squares": lambda page: page - 70 * (page > 99) * (RULING | RULING.T),
+    "a hard shadow in even light": lambda page: page * np.where(COLUMNS > 250, 0.6, 1),
+    "an evenly lit desk": lambda page: np.pad(page, 100, constant_values=70),
+    "a desk on one side": lambda page: np.where(COLUMNS > 340, 40, page),
+    "a narrow rim of desk": lambda page: np.pad(page, 40, constant_values=70),
+}
+
+
+@pytest.mark.parametrize("kind", SURROUNDINGS)
+def test_what_lies_around_a_pen_drawing_is_no_ink(kind):
+    picture = on_white("ring", 0.4)
+    image = cropped(grainy(SURROUNDINGS[kind](np.asarray(picture))))
+    assert likeness(image, cropped(picture)) > 0.9
+
+
+@pytest.mark.parametrize("size", [0.15, 0.6])
+def test_a_filled_shape_is_found_in_light_that_falls_off(size):
+    picture = on_white("disc", size)
+    image = cropped(grainy(np.asarray(picture) * (0.9 - 0.15 * ROWS / 400)))
+    assert likeness(image, cropped(picture)) > 0.9
 
 
 def test_any_size_and_any_pixels_give_an_image():
@@ -192,7 +230,7 @@ def test_a_blank_training_picture_is_left_out_and_named(capsys):
     BLANKS["shadow"]().save("set/wave/oops.png")
     model = trained(data="set")
     out = capsys.readouterr().out
-    assert f"no ink was found:\n  {Path('set/wave/oops.png')}\n" in out and "wave (6)" in out
+    assert f"Left out {Path('set/wave/oops.png')}, in which no ink" in out and "wave (6)" in out
     for blank in ("white", "shadow", "ruled"):
         with pytest.raises(Problem, match="blank"):
             read_picture(model, BLANKS[blank]())
@@ -203,7 +241,8 @@ def test_a_blank_training_picture_is_left_out_and_named(capsys):
 @pytest.mark.parametrize("crop", [True, False])
 def test_a_blank_class_is_kept_and_answered(crop, capsys):
     save_model(model_of("ring times empty", published, crop=crop), "mine.npz")
-    assert "no ink" not in capsys.readouterr().out
+    out = capsys.readouterr().out
+    assert "in which no ink" not in out and ("most pictures of 'empty'" in out) == crop
     assert read_picture(load_model("mine.npz"), BLANKS["white"]())[0] == "empty"
 
 

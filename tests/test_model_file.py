@@ -82,15 +82,17 @@ def test_a_blocked_earlier_folder_is_found_before_training(run):
         ({"validation": 0}, ["test"]),
     ],
 )
-@pytest.mark.parametrize("version", [1, 2])
-def test_figures_from_other_examples_are_not_compared(run, change, compared, version):
+def test_figures_from_other_examples_are_not_compared(run, change, compared):
     run(*flags(data="digits", **QUICK))
-    if version == 1:
-        shutil.copy(VERSION_1, "model-digits.npz")
     result = run(*flags(data="digits", **QUICK | change))
     assert re.findall(r"  (\w+) accuracy \S+ -> ", result.out) == compared
     legend = result.figures["training_results.png"]().axes[1].get_legend().get_texts()
     assert ("other examples" in legend[-1].get_text()) == (compared == ["test"])
+
+
+def test_a_version_1_file_names_no_examples_and_so_is_not_compared(run):
+    shutil.copy(VERSION_1, "model-digits.npz")
+    assert run(*flags(data="digits", **QUICK)).out.count("not known to be the same") == 2
 
 
 def test_the_same_pictures_with_other_labels_are_other_examples(run, tmp_path, small):

@@ -1,5 +1,6 @@
 """your_digits.png, and the parts of it that the sketchpad shares."""
 
+from itertools import batched
 from typing import Any
 
 import numpy as np
@@ -22,10 +23,9 @@ def mosaic(reading: Reading) -> Array:
     """Return one image of all that the network saw, line by line, with white in between."""
     longest_line = max(map(len, reading.lines))
     columns = min(MOSAIC_COLUMNS, longest_line)
-    rows = []
+    rows: list[tuple[Character, ...]] = []
     for line in reading.lines:
-        for first in range(0, len(line), columns):
-            rows.append(line[first : first + columns])
+        rows += batched(line, columns, strict=False)
     height, width = np.add(reading.least_sure.image.shape, 2)  # with a margin on each side
     sheet = np.full((len(rows), height, columns, width), 255, np.uint8)
     for y, row in enumerate(rows):

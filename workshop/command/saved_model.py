@@ -39,7 +39,7 @@ def saved_or_new_model(
         return None, model
 
     given = setting_flags(options) | {"data": settings.data}  # the rest stay as the model has them
-    if reads_in_the_old_way(model):
+    if reads_in_the_old_way(model):  # it never chose to take pictures whole
         given |= {"crop": settings.crop}
     settings = choose_settings(model.settings, preset=None, given=given)
     try:
@@ -50,7 +50,7 @@ def saved_or_new_model(
     if not reason and has_same_examples(model, data):  # the files were only copied or touched
         return None, model
 
-    reason = reason or f"the examples in {settings.data} are not those that it learned from"
+    reason = reason or f"the examples in {settings.data} are not those that it was made with"
     print(f"Training {path} anew, because {reason}.")
     return train_and_save(settings, options, path, figures, loaded=(data, origin))
 
@@ -70,6 +70,7 @@ def reason_to_train(model: Model, settings: Settings, options: Namespace) -> str
 
 
 def reads_in_the_old_way(model: Model) -> bool:
+    """Whether it is from before pictures were cropped. Reading numbers has not changed since."""
     return model.is_from_old_release and model.takes_images and sorted(model.class_names) != DIGITS
 
 
@@ -82,4 +83,5 @@ def has_same_files(model: Model, data: str) -> bool:
 def has_same_examples(model: Model, data: Data) -> bool:
     found = data_fingerprints(data)
     remembered = found | model.fingerprints  # an older file lacks some, which cannot then differ
-    return found.items() <= remembered.items() and data.names == model.class_names
+    all_match = found.items() <= remembered.items()  # each is among those remembered
+    return all_match and data.names == model.class_names

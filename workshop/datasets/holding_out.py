@@ -9,8 +9,9 @@ from neural_network import Array, Data, Examples
 from workshop.datasets.dataset import Dataset
 
 FEWEST_TO_SPLIT = 20  # of fewer training examples than this, none can be spared for scoring
-LOTS = 601  # each image draws one of this many lots. A prime number spreads them evenly
-FIRST_TEST_LOT = 501  # the last sixth of the lots go to the test part; a blank image draws 0
+FEWEST_FOR_A_TEST = 24  # of fewer than this, a sixth held out would leave too few
+BUCKETS = 601  # each image is hashed into one of this many. With an even number, some stay empty
+FIRST_TEST_BUCKET = 501  # the last sixth of them are the test part; a blank image is in bucket 0
 
 
 def with_test_part(dataset: Dataset) -> Dataset:
@@ -19,7 +20,7 @@ def with_test_part(dataset: Dataset) -> Dataset:
     test = dataset.test
     if dataset.has_images:  # in a table, equal rows are normal
         test = without_copies(test, training, part="test")
-    if not test.labels.size and training.labels.size * 5 / 6 >= FEWEST_TO_SPLIT:
+    if not test.labels.size and training.labels.size >= FEWEST_FOR_A_TEST:
         is_test = choose_a_sixth(dataset)
         test = nn.select(training, is_test)
         training = nn.select(training, ~is_test)
@@ -34,11 +35,11 @@ def choose_a_sixth(dataset: Dataset) -> Array:
     inputs, labels = dataset.training
     if not dataset.has_images:
         return np.random.default_rng(1).permutation(labels.size) < round(labels.size / 6)
-    is_test = np.array([lot_of(image) >= FIRST_TEST_LOT for image in inputs])
+    is_test = np.array([bucket_of(image) >= FIRST_TEST_BUCKET for image in inputs])
     return is_test & np.isin(labels, labels[~is_test])  # no class may lose all of its images
 
 
-def lot_of(image: Array) -> int:
+def bucket_of(image: Array) -> int:
     """Return a number that the image alone decides, so that copies and old images keep their part.
 
     It goes by where the shades rise and fall, and so is the same on any scale and for a negative.
@@ -46,9 +47,9 @@ def lot_of(image: Array) -> int:
     pixels = image.ravel()
     before = pixels[:-1]
     after = pixels[1:]
-    rises = zlib.crc32(after > before)
-    falls = zlib.crc32(after < before)
-    return abs(rises - falls) % LOTS
+    hash_of_rises = zlib.crc32(after > before)
+    hash_of_falls = zlib.crc32(after < before)
+    return abs(hash_of_rises - hash_of_falls) % BUCKETS
 
 
 def with_unseen_validation(data: Data) -> Data:
@@ -67,9 +68,9 @@ def with_unseen_validation(data: Data) -> Data:
 def without_copies(examples: Examples, training: Examples, part: str) -> Examples:
     trained_on = {hash(image.tobytes()) for image in training.inputs}  # a hash saves memory
     is_copy = np.array([hash(image.tobytes()) in trained_on for image in examples.inputs], bool)
-    if is_copy.any():
-        copies = f"{is_copy.sum()} of the {is_copy.size} {part} images"
-        print(f"Left out {copies}, as they are also among the training images.")
+    copies = is_copy.sum()
+    if copies:
+        print(f"Left out {copies} of the {is_copy.size} {part} images: they equal training images.")
     return nn.select(examples, ~is_copy)
 
 

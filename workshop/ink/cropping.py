@@ -7,11 +7,11 @@ from PIL import Image
 
 from neural_network import Array, Problem
 from workshop.ink.page import as_page
-from workshop.ink.paper import border_of, ink_shades, is_plain
+from workshop.ink.paper import border_of, ink_shades, is_even, paper_and_contrast
 from workshop.ink.placing import MAX_DETAILED_SIZE, MNIST_LOOK, MNIST_SHAPE, Look, placed
 from workshop.ink.thickness import FAINTEST_INK, thickened
 
-# These need scipy, which is slow to load, and which plain paper can do without.
+# A lazy import loads when it is first used. These need scipy, which plain paper can do without.
 lazy from workshop.ink.darkness import dark_on_light
 lazy from workshop.ink.writing import writing_in
 
@@ -19,8 +19,10 @@ lazy from workshop.ink.writing import writing_in
 WORKING_SIDE = 640
 # A picture of no more pixels a side than this is too coarse to tell strokes from shadows.
 MAX_COARSE_SIDE = 64
-# A frame, or the edge of a scanned cell, lies in the rim: this share of the picture's short side.
-RIM_WIDTH = 0.05
+# A drawn ground usually strays by no more than this, of 255. A photographed desk strays by more.
+MAX_DRAWN_GRAIN = 1
+# A filled shape covers more than this share of its tight crop. Shadows and ruling cover less.
+MIN_FILLED_SHARE = 0.5
 # Ink that is more than this many standard deviations from the middle of the ink is a speck.
 SPECK_DISTANCE = 3
 
@@ -41,15 +43,36 @@ def cropped(
 def find_ink(picture: Image.Image) -> Array:
     """Return how much ink each pixel has, from 0 to 255.
 
-    On plain paper the shades are kept, and with them any detail inside a filled shape. On any
-    other, only pen strokes can be told from shadows, ruling and the desk.
+    The picture's own shades keep any detail inside a filled shape, but they also show shadows,
+    ruling and the desk. Where those may be present, only the pen strokes are taken.
     """
     page = as_page(picture, min_side=1, max_side=WORKING_SIDE)
-    shades = without_rim(ink_shades(page.convert("L")))
-    is_coarse = max(page.size) <= MAX_COARSE_SIDE
-    # A picture that is blank in grey may still have strokes in colour, such as red on green.
-    if is_coarse or (shades.any() and is_plain(shades)):
+    grey = page.convert("L")
+    shades = ink_shades(grey)
+    if max(page.size) <= MAX_COARSE_SIDE or is_alone_on_paper(grey, shades):
         return shades
+    strokes = pen_strokes(page)
+    # Strokes that are clear of the border are the drawing. Otherwise it may be a tight crop.
+    are_clear_of_border = strokes.any() and not border_of(strokes).any()
+    if is_even(shades) and not are_clear_of_border:
+        return shades
+    return strokes
+
+
+def is_alone_on_paper(grey: Image.Image, shades: Array) -> bool:
+    """Whether all that stands out from the paper is surely the drawing."""
+    deviations = abs(border_of(shades))
+    _, contrast = paper_and_contrast(grey)
+    if contrast > 0 and np.median(deviations) > MAX_DRAWN_GRAIN:
+        return False  # what seems to be light ink may be a sheet on a desk
+    if deviations.max() <= FAINTEST_INK:
+        return bool(shades.any())  # what is blank in grey may still be red on green
+    is_filled = np.mean(shades > FAINTEST_INK) > MIN_FILLED_SHARE
+    return bool(is_filled and is_even(shades))
+
+
+def pen_strokes(page: Image.Image) -> Array:
+    """Return 255 on the strokes, as the reader of digits finds them, and 0 elsewhere."""
     grey, negative = dark_on_light(page)
     strokes = np.zeros_like(grey)
     with suppress(Problem):  # it has thousands of patches, as a texture has, and so no drawing
@@ -58,22 +81,12 @@ def find_ink(picture: Image.Image) -> Array:
     return strokes
 
 
-def without_rim(shades: Array) -> Array:
-    """Return it without its rim, if there is ink further in, with bare paper all round it."""
-    rim = round(RIM_WIDTH * min(shades.shape))
-    inside = shades[rim:-rim, rim:-rim]
-    is_ink = inside > FAINTEST_INK
-    if is_ink.any() and not border_of(is_ink).any():
-        return inside
-    return shades
-
-
 def box_around(ink: Array) -> Array:
     """Return the part of the picture that holds the ink, apart from far specks."""
     y, x = np.nonzero(ink > FAINTEST_INK)
     points = x + 1j * y  # as complex numbers, so that abs(a - b) is their distance
     distances = abs(points - points.mean())
-    is_near = distances <= SPECK_DISTANCE * points.std()
+    is_near = distances <= SPECK_DISTANCE * points.std()  # std() is their typical distance
     rows = y[is_near]
     columns = x[is_near]
     ink = ink[rows.min() : rows.max() + 1]
@@ -81,7 +94,7 @@ def box_around(ink: Array) -> Array:
 
 
 def shrunk(ink: Array) -> Array:
-    """Return it no larger than is of use, in bytes. A fine pen fades, so it is darkened again."""
+    """Return it with no more pixels than are of use. That fades a fine pen, so it is restored."""
     small = as_page(Image.fromarray(ink), min_side=1, max_side=MAX_DETAILED_SIZE)
     shades = np.asarray(small)
     return np.uint8(shades.clip(min=0) / shades.max() * 255)

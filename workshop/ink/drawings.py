@@ -7,12 +7,12 @@ from PIL import Image, ImageChops, ImageFilter
 
 from workshop.disk.pictures import squeezed
 from workshop.ink.cropping import MAX_COARSE_SIDE, find_ink
-from workshop.ink.paper import ink_shades, is_plain
+from workshop.ink.paper import ink_shades, is_even
 from workshop.ink.placing import MNIST_SHAPE
 
-# This many pictures of a set are enough to tell.
+# Up to this many pictures of a set are looked at.
 SAMPLE_SIZE = 24
-# A set is of drawings if this share is. It is under half, since one of two classes may be blank.
+# This share of them must be drawings. It is under half, since one of two classes may be blank.
 MIN_DRAWN_SHARE = 0.4
 # On a 28 x 28 copy, a pixel is compared with the median of the 9 x 9 around it.
 SURROUNDINGS = ImageFilter.MedianFilter(size=9)
@@ -38,9 +38,9 @@ def is_drawing(picture: Image.Image) -> bool:
 
 
 def has_paper(picture: Image.Image) -> bool:
-    """Whether it has paper that find_ink() can see through: plain or, if it is large, smooth."""
+    """Whether its paper is plain or, in a picture that is large enough to show strokes, smooth."""
     small = Image.fromarray(squeezed(picture, MNIST_SHAPE))
-    if is_plain(ink_shades(small)):
+    if is_even(ink_shades(small)):
         return True
     detail = ImageChops.difference(small, small.filter(SURROUNDINGS))
     flat_share: float = np.mean(np.asarray(detail) <= FLAT_SHADES)

@@ -11,10 +11,10 @@ from neural_network import Array
 MAX_DETAILED_SIZE = 80
 
 
-class Look(NamedTuple):  # of an image, whatever it shows
+class Look(NamedTuple):  # how an image looks, apart from the shape that it shows
     paper: float  # its shade
     contrast: float  # the strongest ink's shade minus the paper's: negative for dark ink
-    size: float  # the width of the box that the ink just fits. That box has the image's proportions
+    size: float  # in a square image, the long side of the ink; see size_in()
     y: float  # the row of the ink's centre of mass
     x: float  # its column
     boldness: float  # the thickness of the strokes, as a share of the ink's long side
@@ -26,8 +26,8 @@ NO_LOOK = Look(paper=0, contrast=0, size=0, y=0, x=0, boldness=0)
 
 
 def placed(ink: Array, shape: tuple[int, ...] = MNIST_SHAPE, look: Look = MNIST_LOOK) -> Array:
-    """Return the ink in its true proportions, at the look's size and place. Its paper stays 0."""
-    large = Image.fromarray(ink).convert("L")  # True becomes 255
+    """Return the ink in its true proportions, at the look's size and place."""
+    large = Image.fromarray(ink).convert("L")  # in a mask, True becomes 255
     large = large.crop(large.getbbox())
     size = size_in(shape, (large.height, large.width))
     width = max(1, round(look.size * large.width / size))

@@ -22,8 +22,9 @@ def thickened(ink: Array, boldness: float) -> Array:
     # Each pixel takes the strongest shade under a round brush.
     radius = int(growth)
     steps = np.arange(-radius, radius + 1)
-    brush = np.hypot.outer(steps, steps) <= growth
-    surroundings = sliding_window_view(np.pad(ink, 2 * radius), brush.shape)
+    brush = np.hypot.outer(steps, steps) <= growth  # hypot is the distance from its centre
+    padded = np.pad(ink, 2 * radius)  # room to grow, and then room for the brush
+    surroundings = sliding_window_view(padded, brush.shape)
     return surroundings[:, :, brush].max(axis=2)
 
 

@@ -3,18 +3,12 @@
 import math
 
 from workshop.model.trained import Model, same_weights
-from workshop.settings import POINT_CLOUDS, differences
+from workshop.settings import differences
 
 
 def same_examples(previous: Model, model: Model, part: str) -> bool:
-    """Whether both runs had the same "validation" or "test" examples."""
-    if part in previous.fingerprints:
-        return previous.fingerprints[part] == model.fingerprints[part]
-    # A version 1 file does not record its examples, so go by the settings that choose them.
-    deciding = {"data", "test_size"} if part == "test" else {"data", "train_size", "validation"}
-    if model.settings.data in POINT_CLOUDS:
-        deciding |= {"noise", "seed"}
-    return deciding.isdisjoint(differences(previous.settings, model.settings))
+    """Whether both runs are known to have had the same "validation" or "test" examples."""
+    return previous.fingerprints.get(part) == model.fingerprints[part]
 
 
 def compare(previous: Model, model: Model) -> None:
@@ -43,4 +37,4 @@ def compare_accuracy(previous: Model, model: Model, part: str) -> None:
     elif same_examples(previous, model, part):
         print(f"  {part} accuracy {old:.2%} -> {new:.2%}")
     else:
-        print(f"  {part} accuracy is not compared: it was not scored on the same examples")
+        print(f"  {part} accuracy is not compared: the examples are not known to be the same")

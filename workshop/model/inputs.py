@@ -23,7 +23,7 @@ PHOTO_ADVICE = "For a photo or a drawing, use read_picture(model, picture)."
 
 
 def as_rows(model: Model, inputs: Any) -> tuple[Array, bool]:
-    """Return a row for each example, and whether `inputs` is one example rather than a stack."""
+    """Return the examples, ready for the network, and whether `inputs` is only one."""
     require_usable(model)
     inputs = with_columns(inputs, model.columns, "the inputs")
     values = as_numbers(inputs, "The inputs")
@@ -39,15 +39,17 @@ def as_rows(model: Model, inputs: Any) -> tuple[Array, bool]:
     is_one_example = values.shape[1:] not in allowed_shapes
     if is_one_example and values.shape not in allowed_shapes:
         wanted = f"an example of shape {model.shape} or a stack of them"
+        if model.method == CROPPED:
+            wanted = "a grey image of shape (height, width), or a stack of them"
         is_transposed = values.T.shape[1:] == (features,)
         advice = TRANSPOSE_ADVICE if is_transposed else PHOTO_ADVICE
         raise Problem(f"The model needs {wanted}, not {values.shape}. {advice}")
     if model.method == CROPPED and values.size:
-        values = cropped_images(model, values.reshape(-1, *shape))
+        return cropped_images(model, values.reshape(-1, *shape)), is_one_example
     rows = values.reshape(-1, features)
     if not model.takes_images:
         rows = rows.astype(model.scaling.dtype)  # as exact as its training was
-    elif rows.size and model.method != CROPPED:
+    elif rows.size:
         rows = on_training_scale(model, rows)
     return rows, is_one_example
 
@@ -57,7 +59,7 @@ def cropped_images(model: Model, images: Array) -> Array:
     images = cropped_stack(as_images(images, "The inputs"))
     has_ink = images.any(axis=(1, 2))
     if not has_ink.all() and not model.has_blank_class:
-        raise Problem(f"Image {has_ink.argmin()} looks blank, and no class is. Leave it out.")
+        raise Problem(f"Image {has_ink.argmin()} looks blank, and no class is blank. Leave it out.")
     return images
 
 

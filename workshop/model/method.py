@@ -15,25 +15,27 @@ from workshop.ink.thickness import FAINTEST_INK, stroke_thickness
 from workshop.model.new_pictures import scores_of
 from workshop.model.trained import PLACED, SAME_SIZE, Model
 
-MEASURED = slice(200)  # these of the shuffled training images show how they usually look
-TRIED = slice(500)  # placing is tried on these of the held-out images
-MAX_COST = 0.05  # placing may lower their accuracy by this much
+MEASURED = 200  # this many of the shuffled training images show how they usually look
+TRIED = 500  # placing is tried on this many of the held-out images
+MAX_ACCURACY_LOST = 0.05  # placing may lower their accuracy by this much
 MIN_SAME_PAPER = 0.9  # with a smaller share of the images on the usual paper, none is matched
 
 
 def with_method(model: Model, data: Data) -> Model:
     """Return the model with its method and its look. For photographs, it stays as it is."""
-    pictures = pictures_of(data.training.inputs[MEASURED], model)
+    pictures = pictures_of(data.training.inputs[:MEASURED], model)
     if not are_drawings(sample_of(pictures)):
         return model
     looks = [look for look in map(look_of, pictures) if look]
     usual = Look._make(np.median(looks, axis=0))
 
-    if not model.from_folders and model.settings.crop is None:
-        placing = model._replace(method=PLACED, look=usual)
-        if cost_of(placing, data) <= MAX_COST:
-            return placing
+    if not model.from_folders and model.settings.crop is None:  # nobody asked for whole pictures
+        candidate = model._replace(method=PLACED, look=usual)
+        if accuracy_lost(candidate, data) <= MAX_ACCURACY_LOST:
+            return candidate
         model = model._replace(method=SAME_SIZE)
+
+    # A whole picture is given the usual paper, unless the paper varies and so may tell the class.
     papers, contrasts, *_ = np.transpose(looks)
     is_same_paper = abs(papers - usual.paper) < MIN_CONTRAST
     is_same_ink = contrasts * usual.contrast > 0  # both are light, or both are dark
@@ -59,9 +61,9 @@ def look_of(picture: Image.Image) -> Look | None:
     return Look(paper, contrast, size_in(ink.shape, box.shape), y, x, boldness)
 
 
-def cost_of(model: Model, data: Data) -> float:
+def accuracy_lost(model: Model, data: Data) -> float:
     """Return how much accuracy the held-out images lose, when they are read as new pictures."""
-    held_out = nn.select(joined(data.validation, data.test), TRIED)
+    held_out = nn.select(joined(data.validation, data.test), slice(TRIED))
     _, accuracy = nn.evaluate(model.network, held_out, data, model.settings)
     answers = []
     for picture in pictures_of(held_out.inputs, model):

@@ -12,7 +12,7 @@ from workshop.model.trained import SAME_SIZE, WHOLE, Model, class_scores
 # The score is the mean over these shifts, so an answer that hangs on one pixel is less sure.
 SHIFTS = np.array([(0, 0), (-1, 0), (1, 0), (0, -1), (0, 1)])
 SHIFT_LENGTH = 1 / 28  # of the image's width
-# Ink is taken to have room for at least this many shades, or else grain would be blown up to ink.
+# Paper counts as at least this many shades from black or white, or its grain would be magnified.
 MIN_ROOM = 128
 
 
@@ -40,7 +40,7 @@ def same_size_only(model: Model) -> Problem:
 
 
 def on_training_paper(model: Model, image: Array) -> Array:
-    """Return it on the model's paper, with ink on the same side of that, and as faint as it was."""
+    """Return it on the model's paper, and inverted if need be. Faint ink stays faint."""
     if not model.look.contrast:  # its training pictures had no one plain paper
         return image
     paper, contrast = paper_and_contrast(Image.fromarray(image))
@@ -49,7 +49,7 @@ def on_training_paper(model: Model, image: Array) -> Array:
 
 
 def room_for_ink(paper: float, contrast: float) -> float:
-    """Return the difference from the paper to white for light ink, and to black for dark ink."""
+    """Return the difference from the paper to white for light ink, or to black (< 0) for dark."""
     if contrast > 0:
         return max(255 - paper, MIN_ROOM)
     return -max(paper, MIN_ROOM)

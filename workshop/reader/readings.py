@@ -40,7 +40,7 @@ FAILED_CHECK = (
     "Check for edited maths, too little training, or transposed or mislabelled images. Train it "
     f"again without --predict or --draw, or use workshop.predict() in Python. {NAMING_ADVICE}"
 )
-BLANK = "it looks blank. Draw darker or larger, on plain paper in even light."
+BLANK = "it looks blank. Draw darker or larger, and give a filled shape plain paper in even light."
 METHOD_REMARKS = {
     CROPPED: "cropping each picture to its ink, as in training",
     PLACED: "giving each picture's ink the usual size and place of the training ones",
