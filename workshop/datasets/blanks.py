@@ -14,12 +14,13 @@ def blank_classes(is_blank: Array, labels: Array) -> Array:
 
 def without_stray_blanks(dataset: Dataset) -> Dataset:
     """Return cropped data without the blank pictures of its other classes, and name those."""
-    both = joined(dataset.training, dataset.test)
-    is_blank = ~both.inputs.any(axis=(1, 2))
-    is_blank_class = blank_classes(is_blank, both.labels)
+    images, labels = joined(dataset.training, dataset.test)
+    is_blank = ~images.any(axis=(1, 2))
+    del images  # this copy is as large as the data
+    is_blank_class = blank_classes(is_blank, labels)
     for name in dataset.classes[is_blank_class]:
         print(f"No ink was found in most pictures of '{name}', so it is the answer for any blank.")
-    is_kept = ~is_blank | is_blank_class[both.labels]
+    is_kept = ~is_blank | is_blank_class[labels]
     strays: Array = np.flatnonzero(~is_kept)
     for i in strays:
         name = dataset.files[i] if dataset.files else f"example {i + 1}"

@@ -23,8 +23,8 @@ MAX_COARSE_SIDE = 64
 MAX_DRAWN_GRAIN = 1
 # A filled shape covers more than this share of its tight crop. Shadows and ruling cover less.
 MIN_FILLED_SHARE = 0.5
-# Ink that is more than this many standard deviations from the middle of the ink is a speck.
-SPECK_DISTANCE = 3
+# A speck is over this many times as far from the middle of the ink as the ink is on average.
+SPECK_DISTANCE = 3.3
 
 
 def cropped(
@@ -59,16 +59,16 @@ def find_ink(picture: Image.Image) -> Array:
     return strokes
 
 
-def is_alone_on_paper(grey: Image.Image, shades: Array) -> bool:
+def is_alone_on_paper(grey: Image.Image, shades: Array) -> bool | np.bool:
     """Whether all that stands out from the paper is surely the drawing."""
     deviations = abs(border_of(shades))
     _, contrast = paper_and_contrast(grey)
     if contrast > 0 and np.median(deviations) > MAX_DRAWN_GRAIN:
         return False  # what seems to be light ink may be a sheet on a desk
     if deviations.max() <= FAINTEST_INK:
-        return bool(shades.any())  # what is blank in grey may still be red on green
+        return shades.any()  # what is blank in grey may still be red on green
     is_filled = np.mean(shades > FAINTEST_INK) > MIN_FILLED_SHARE
-    return bool(is_filled and is_even(shades))
+    return is_filled and is_even(shades)
 
 
 def pen_strokes(page: Image.Image) -> Array:
@@ -86,7 +86,7 @@ def box_around(ink: Array) -> Array:
     y, x = np.nonzero(ink > FAINTEST_INK)
     points = x + 1j * y  # as complex numbers, so that abs(a - b) is their distance
     distances = abs(points - points.mean())
-    is_near = distances <= SPECK_DISTANCE * points.std()  # std() is their typical distance
+    is_near = distances <= SPECK_DISTANCE * distances.mean()
     rows = y[is_near]
     columns = x[is_near]
     ink = ink[rows.min() : rows.max() + 1]
@@ -95,6 +95,7 @@ def box_around(ink: Array) -> Array:
 
 def shrunk(ink: Array) -> Array:
     """Return it with no more pixels than are of use. That fades a fine pen, so it is restored."""
-    small = as_page(Image.fromarray(ink), min_side=1, max_side=MAX_DETAILED_SIZE)
-    shades = np.asarray(small)
-    return np.uint8(shades.clip(min=0) / shades.max() * 255)
+    if max(ink.shape) > MAX_DETAILED_SIZE:
+        small = as_page(Image.fromarray(ink), min_side=1, max_side=MAX_DETAILED_SIZE)
+        ink = np.asarray(small)
+    return np.uint8(np.maximum(ink, 0) / ink.max() * 255)

@@ -1,6 +1,7 @@
 """Tells a set of drawings, which have ink on paper, from one of photographs."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 from PIL import Image, ImageChops, ImageFilter
@@ -33,8 +34,8 @@ def are_drawings(pictures: Iterable[Image.Image]) -> bool:
     return drawn_share >= MIN_DRAWN_SHARE
 
 
-def is_drawing(picture: Image.Image) -> bool:
-    return has_paper(picture) and bool(find_ink(picture).any())
+def is_drawing(picture: Image.Image) -> Any:
+    return has_paper(picture) and find_ink(picture).any()
 
 
 def has_paper(picture: Image.Image) -> bool:

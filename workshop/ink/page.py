@@ -1,6 +1,5 @@
 """Brings a picture to a size at which its strokes can be found."""
 
-import numpy as np
 from PIL import Image
 
 from workshop.disk.pictures import on_paper
@@ -12,7 +11,7 @@ def as_page(
 ) -> Image.Image:
     """The picture with a long side within these limits, and paper behind any transparent parts."""
     long_side = max(picture.size)
-    scale = np.clip(long_side, min_side, max_side) / long_side
+    scale = min(max(long_side, min_side), max_side) / long_side
     width = max(1, round(picture.width * scale))
     height = max(1, round(picture.height * scale))
     resized = picture.resize((width, height), reducing_gap=2)  # the gap makes shrinking faster

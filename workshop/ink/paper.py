@@ -54,4 +54,4 @@ def is_even(shades: Array) -> bool:
 
 
 def border_of(image: Array) -> Array:
-    return np.concatenate([image[[0, -1]], image[:, [0, -1]]], axis=None)
+    return np.concatenate([image[0], image[-1], image[:, 0], image[:, -1]])

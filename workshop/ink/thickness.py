@@ -32,7 +32,9 @@ def stroke_thickness(ink: Array) -> float:
     """The area of the strokes over their length, in pixels."""
     is_stroke = ink > FAINTEST_INK
     area = ink.sum(where=is_stroke) / 255  # a pixel on a blurred edge counts in part
-    return area / stroke_length(np.pad(is_stroke, pad_width=1))
+    with_margin = np.zeros(np.add(ink.shape, 2), bool)  # np.pad() takes several times as long
+    with_margin[1:-1, 1:-1] = is_stroke
+    return area / stroke_length(with_margin)
 
 
 def stroke_length(mask: Array) -> float:

@@ -64,7 +64,8 @@ def rim_width(page_shape: tuple[int, ...]) -> float:
 
 def is_in_rim(mark: Mark, page_shape: tuple[int, ...]) -> bool:
     is_pixel_in_rim = mark.margins(page_shape) < rim_width(page_shape)
-    return bool(is_pixel_in_rim.mean() > MIN_SHARE_IN_RIM)
+    share_in_rim: float = is_pixel_in_rim.mean()
+    return share_in_rim > MIN_SHARE_IN_RIM
 
 
 def is_cell_edge(mark: Mark, others: list[Mark], page_shape: tuple[int, ...]) -> bool:
