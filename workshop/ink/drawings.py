@@ -1,5 +1,6 @@
 """Tells a set of drawings, which have ink on paper, from one of photographs."""
 
+import statistics
 from collections.abc import Iterable
 from typing import Any
 
@@ -30,7 +31,7 @@ def sample_of[Item](items: list[Item]) -> list[Item]:
 
 
 def are_drawings(pictures: Iterable[Image.Image]) -> bool:
-    drawn_share: float = np.mean([is_drawing(picture) for picture in pictures])
+    drawn_share = statistics.fmean(map(is_drawing, pictures))
     return drawn_share >= MIN_DRAWN_SHARE
 
 

@@ -182,9 +182,9 @@ def measure_line(ink: Array, place: tuple[Array, Array], faintest: float) -> Pri
 
     is_unbroken = ndimage.maximum_filter1d(is_inked, size=MIN_BREAK)
     breaks = np.flatnonzero(~is_unbroken)
-    stretches = np.diff(breaks, prepend=0, append=is_inked.size)
+    stretches: Array = np.diff(breaks, prepend=0, append=is_inked.size)
 
     darkness = np.quantile(darkest[is_inked], q=DARKNESS_QUANTILE)
     is_line = strip[:, is_inked] > darkness / EDGE_FADING
     thickness = np.quantile(is_line.sum(axis=0), q=THICKNESS_QUANTILE)
-    return PrintedLine(ink, place, int(stretches.max()), int(thickness), darkness)
+    return PrintedLine(ink, place, stretches.max(), int(thickness), darkness)

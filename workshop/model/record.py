@@ -6,7 +6,7 @@ from contextlib import suppress
 import numpy as np
 
 import neural_network as nn
-from neural_network import Run
+from neural_network import Data, Run
 from workshop.datasets import Origin
 from workshop.datasets.blanks import blank_classes
 from workshop.datasets.numerals import as_labels
@@ -61,9 +61,15 @@ def model_of(run: Run, origin: Origin) -> Model:
     with suppress(Exception):  # the run must be saved, whatever an edit does to these steps
         model = model._replace(probe=probe_alone(model))
         if model.takes_images and not must_read_digits(data.names, origin.from_folders):
-            contrasts = np.ptp(data.training.inputs, axis=1) * (255 / model.white)
-            has_blank_class = any(blank_classes(contrasts < MIN_CONTRAST, data.training.labels))
-            model = model._replace(has_blank_class=has_blank_class)
-            if not origin.is_cropped:
-                model = with_method(model, data)
+            model = ready_for_pictures(model, data)
     return model
+
+
+def ready_for_pictures(model: Model, data: Data) -> Model:
+    """Return the model with what it needs to read a picture as one thing."""
+    contrasts = np.ptp(data.training.inputs, axis=1) * (255 / model.white)
+    has_blank_class = any(blank_classes(contrasts < MIN_CONTRAST, data.training.labels))
+    model = model._replace(has_blank_class=has_blank_class)
+    if model.method == CROPPED:
+        return model
+    return with_method(model, data)
